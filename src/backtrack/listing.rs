@@ -1,0 +1,124 @@
+//! Solutions in lexicographic order, a batch at a time.
+//!
+//! A batch is some consecutive prefixes that leave at most twelve rows. The vector search finds their solutions in
+//! any order, each node carrying its root and its columns, and a sort puts them right.
+
+use super::prefix::{Prefix, Prefixes};
+use super::search::{Search, Visitor};
+use crate::run::{Cancel, Cancelled};
+use crate::simd::Backend;
+use crate::{Board, Puzzle, bits};
+use fearless_simd::prelude::*;
+
+/// The rows below a prefix. Twelve have at most 14,200 solutions, which bounds the size of a batch.
+const ROWS: usize = 12;
+
+const COLUMN_BITS: usize = 5;
+
+/// A solution as a number that sorts: the index of its root, then its columns but the last, which is the one left.
+/// The payload is that number in three parts.
+type Trail = u128;
+const PAYLOAD: usize = 3;
+const ROWS_PER_PART: usize = 6;
+
+/// The roots of each batch, in order.
+pub struct Batches {
+    prefixes: Prefixes,
+    roots: usize,
+    /// No solution that is the first of its class starts past the middle.
+    last_first_column: u8,
+}
+
+impl Batches {
+    pub fn new(puzzle: &Puzzle, unique: bool) -> Self {
+        let size = puzzle.size();
+        Self {
+            prefixes: Prefixes::new(puzzle.open_squares(), size.saturating_sub(ROWS).max(usize::from(size > 2))),
+            // Larger boards have fewer solutions for each root. This makes some thousands to a batch.
+            roots: 1 << (size.saturating_sub(ROWS) / 2),
+            last_first_column: if unique { size.saturating_sub(1) / 2 } else { size } as u8,
+        }
+    }
+}
+
+impl Iterator for Batches {
+    type Item = Vec<Prefix>;
+
+    fn next(&mut self) -> Option<Vec<Prefix>> {
+        let wanted = self.prefixes.by_ref().take_while(|prefix| prefix.columns[0] <= self.last_first_column);
+        Some(wanted.take(self.roots).collect()).filter(|roots: &Vec<_>| !roots.is_empty())
+    }
+}
+
+/// Turns the roots of a batch into its boards.
+pub struct BatchSearch {
+    size: usize,
+    unique: bool,
+    search: Search<PAYLOAD>,
+    trails: Trails,
+}
+
+impl BatchSearch {
+    pub fn new(puzzle: &Puzzle, unique: bool, backend: Backend) -> Self {
+        Self {
+            size: puzzle.size(),
+            unique,
+            search: Search::new(backend, puzzle.open_squares()),
+            trails: Trails(vec![]),
+        }
+    }
+
+    pub fn boards(&mut self, roots: &[Prefix], cancel: &Cancel) -> Result<Vec<Board>, Cancelled> {
+        self.trails.0.clear();
+        self.search.run(roots, &mut self.trails, cancel)?;
+        self.trails.0.sort_unstable();
+        let boards = self.trails.0.iter().map(|&trail| self.board(&roots[(trail >> 64) as usize], trail as u64));
+        Ok(if self.unique { boards.filter(Board::is_first_of_its_class).collect() } else { boards.collect() })
+    }
+
+    fn board(&self, root: &Prefix, trail: u64) -> Board {
+        let (mut columns, mut free) = (root.columns, root.free);
+        if let Some((last, rows)) = columns[root.depth.into()..self.size].split_last_mut() {
+            for (level, column) in rows.iter_mut().enumerate() {
+                let (part, shift) = place(level);
+                *column = ((trail >> (32 * (PAYLOAD - 1 - part) + shift)) as u32 & bits::lowest(COLUMN_BITS)) as u8;
+                free ^= 1 << *column;
+            }
+            *last = free.trailing_zeros() as u8;
+        }
+        Board::found(self.size, columns)
+    }
+}
+
+/// The part of the payload and the shift for the column of the `level`-th row below the root.
+#[inline(always)]
+fn place(level: usize) -> (usize, usize) {
+    (1 + level / ROWS_PER_PART, COLUMN_BITS * (ROWS_PER_PART - 1 - level % ROWS_PER_PART))
+}
+
+struct Trails(Vec<Trail>);
+
+impl Visitor<PAYLOAD> for Trails {
+    fn root(&self, index: usize) -> [u32; PAYLOAD] {
+        [index as u32, 0, 0]
+    }
+
+    #[inline(always)]
+    fn descend<S: Simd>(
+        &self,
+        [root, upper, lower]: [S::u32s; PAYLOAD],
+        level: usize,
+        queen: S::u32s,
+    ) -> [S::u32s; PAYLOAD] {
+        let (part, shift) = place(level);
+        let column = (queen - 1).count_ones() << shift as u32;
+        if part == 1 { [root, upper | column, lower] } else { [root, upper, lower | column] }
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(&mut self, payload: [S::u32s; PAYLOAD], solved: S::mask32s) {
+        for lane in bits::ones(solved.to_bitmask() as u32) {
+            self.0.push(payload.iter().fold(0, |trail, part| trail << 32 | Trail::from(part[lane])));
+        }
+    }
+}

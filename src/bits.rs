@@ -1,0 +1,15 @@
+//! Small sets as bit masks.
+
+/// The mask of the lowest `count` bits, for a `count` of up to 32.
+pub fn lowest(count: usize) -> u32 {
+    ((1u64 << count) - 1) as u32
+}
+
+/// The positions of the set bits, in ascending order.
+pub fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        position
+    })
+}

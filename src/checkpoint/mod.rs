@@ -1,0 +1,82 @@
+//! Checkpoints: a header that names the job, then an append-only log of subtotals. See docs/long-runs.md.
+
+mod file;
+mod format;
+mod merge;
+mod saver;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use file::CheckpointFile;
+pub(crate) use format::Header;
+pub use merge::{Merged, ShardStatus};
+pub(crate) use saver::Saver;
+
+use crate::Error;
+use std::io;
+use std::path::Path;
+
+/// Why a checkpoint file cannot be used. Except after [`Self::Write`], the file is as it was.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum CheckpointError {
+    /// The file cannot be opened or read.
+    #[error("cannot open the checkpoint: {0}; check the path and its permissions")]
+    Open(io::Error),
+
+    /// Writing failed, as on a full disk. What was saved before is intact.
+    #[error("cannot save: {0}; what was saved before is intact, so make room and resume")]
+    Write(io::Error),
+
+    /// Another count is writing to the file.
+    #[error("another process is counting into this checkpoint; wait for it, or name another file")]
+    InUse,
+
+    /// The file is something else.
+    #[error("this is not an nqueens checkpoint; name another file")]
+    NotACheckpoint,
+
+    /// A later release wrote the file.
+    #[error("this checkpoint has format {0}, and this release reads format {known}; upgrade nqueens", known = format::VERSION)]
+    NewerFormat(u32),
+
+    /// The header fails its checksum or is cut short.
+    #[error("the checkpoint's header is damaged; restore a copy, or start again with another file")]
+    DamagedHeader,
+
+    /// The subtotal on this line fails its checksum.
+    #[error("line {0} is damaged; delete that line to have its task counted again")]
+    DamagedLine(usize),
+
+    /// The file belongs to another puzzle, engine or shard.
+    #[error("this checkpoint is for {found}, not for {expected}; name another file")]
+    OtherCount {
+        /// What the file is for.
+        found: String,
+        /// What was asked for.
+        expected: String,
+    },
+
+    /// The file's tasks are not those that this release makes for its puzzle.
+    #[error("this checkpoint cuts the count into other tasks than this release does; use the release that wrote it")]
+    OtherPlan,
+
+    /// Two counts of one task differ.
+    #[error("task {task} has the subtotal {here} here, but {elsewhere} {source_of_other}; count that shard again")]
+    Disagreement {
+        /// The task's number.
+        task: usize,
+        /// Its subtotal in this file.
+        here: u128,
+        /// Its other subtotal.
+        elsewhere: u128,
+        /// Where that one comes from.
+        source_of_other: String,
+    },
+}
+
+impl CheckpointError {
+    pub(crate) fn at(self, path: &Path) -> Error {
+        Error::Checkpoint { path: path.to_owned(), problem: self }
+    }
+}

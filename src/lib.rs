@@ -1,0 +1,53 @@
+//! Counts and lists the ways to put n queens on an n×n board so that none attacks another.
+//!
+//! ```
+//! assert_eq!(nqueens::count(8)?, 92);
+//!
+//! let first = nqueens::solutions(4)?.next().unwrap();
+//! assert_eq!(first.to_string(), ".Q..\n...Q\nQ...\n..Q.\n");
+//! # Ok::<(), nqueens::Error>(())
+//! ```
+//!
+//! A [`Puzzle`] adds placed queens and blocked squares. [`Counter`] sets threads, engine, progress, cancelling and
+//! checkpoints, [`Merged`] adds up shards, and [`Lister`] lists in parallel. The library never prints.
+//!
+//! Inside, data flows one way: puzzle → engine → tasks → runner → total. docs/architecture.md maps the modules.
+
+mod backtrack;
+mod bits;
+mod board;
+mod checkerboard;
+mod checkpoint;
+mod counter;
+mod engine;
+mod error;
+mod lister;
+pub mod oeis;
+#[doc(hidden)]
+pub mod probe;
+mod progress;
+mod puzzle;
+mod run;
+mod simd;
+mod squares;
+
+pub use board::Board;
+pub use checkpoint::{CheckpointError, Merged, ShardStatus};
+pub use counter::{Count, Counter, Run};
+pub use engine::Engine;
+pub use error::Error;
+pub use lister::{Lister, Solutions};
+pub use progress::{Event, Progress};
+pub use puzzle::{Puzzle, Square};
+pub use run::{Cancel, MAX_THREADS, Shard};
+pub use simd::InstructionSet;
+
+/// The number of solutions on an n×n board, counted on every CPU. n=0 has one, the empty board.
+pub fn count(n: usize) -> Result<u128, Error> {
+    Ok(Counter::new(Puzzle::new(n)?).run()?.solutions)
+}
+
+/// The solutions on an n×n board, in lexicographic order, found as they are needed.
+pub fn solutions(n: usize) -> Result<Solutions, Error> {
+    Lister::new(Puzzle::new(n)?).solutions()
+}

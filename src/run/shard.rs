@@ -1,0 +1,97 @@
+//! The fixed order of a plan's tasks, and its division into shards.
+//!
+//! Groups are shuffled, and so are the tasks within each. Any stretch of that order is then a fair sample of the
+//! work: errors of the cost estimates cancel, both in the time left and in the balance of the shards.
+
+use super::Task;
+use crate::Error;
+use std::fmt;
+use std::str::FromStr;
+
+/// Part I of K of a count. Every machine agrees on the tasks in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Shard {
+    index: u32,
+    count: u32,
+}
+
+impl Shard {
+    /// The most shards of one count.
+    pub const MAX_COUNT: u32 = 1_000_000;
+
+    pub(crate) const WHOLE: Self = Self { index: 1, count: 1 };
+
+    /// Part `index` of `count`. Fails unless 1 ≤ `index` ≤ `count` ≤ [`Self::MAX_COUNT`].
+    pub fn new(index: u32, count: u32) -> Result<Self, Error> {
+        if (1..=count).contains(&index) && count <= Self::MAX_COUNT {
+            Ok(Self { index, count })
+        } else {
+            Err(Error::Shard)
+        }
+    }
+
+    /// I, from 1 to K.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// K.
+    pub fn count(self) -> u32 {
+        self.count
+    }
+
+    /// The indices of this shard's tasks, in the order of work.
+    pub(crate) fn tasks(self, tasks: &[Task]) -> Vec<usize> {
+        deal(tasks, self.count).filter(|&(shard, _)| shard == self).map(|(_, task)| task).collect()
+    }
+
+    /// Every task in the order of work, with its shard among as many as this one is part of.
+    pub(crate) fn with_siblings(self, tasks: &[Task]) -> impl Iterator<Item = (Self, usize)> {
+        deal(tasks, self.count)
+    }
+}
+
+/// Cuts the order of work into stretches of equal cost. A task goes where its middle falls.
+fn deal(tasks: &[Task], count: u32) -> impl Iterator<Item = (Shard, usize)> {
+    let mut groups: Vec<_> = tasks
+        .chunk_by(|one, other| one.group == other.group)
+        .scan(0, |end, group| Some(std::mem::replace(end, *end + group.len())..*end))
+        .collect();
+    let shuffle_key = |task: usize| (scramble(tasks[task].name), task);
+    groups.sort_by_key(|group| shuffle_key(group.start));
+    let order = groups.into_iter().flat_map(move |group| {
+        let mut keys: Vec<_> = group.map(shuffle_key).collect();
+        keys.sort_unstable();
+        keys.into_iter().map(|(_, task)| task)
+    });
+    let total: u128 = tasks.iter().map(|task| u128::from(task.cost)).sum();
+    order.scan(0, move |before, task| {
+        let cost = u128::from(tasks[task].cost);
+        let index = 1 + ((*before + cost / 2) * u128::from(count) / total) as u32;
+        *before += cost;
+        Some((Shard { index, count }, task))
+    })
+}
+
+/// The finaliser of Steele, Lea and Flood's SplitMix64. Checkpoints depend on it, so no library may change it.
+fn scramble(name: u64) -> u64 {
+    let name = (name ^ name >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let name = (name ^ name >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    name ^ name >> 31
+}
+
+/// `I/K`.
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.index, self.count)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let numbers = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        numbers.map_or(Err(Error::Shard), |(index, count)| Self::new(index, count))
+    }
+}
