@@ -1,0 +1,77 @@
+//! `nqueens count`.
+
+use crate::counting::{Counting, Settings};
+use crate::failure::Failure;
+use crate::options::PuzzleArgs;
+use crate::record::{Format, print_json};
+use crate::status::{Console, clock, plural};
+use nqueens::{Run, Shard};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  nqueens count 18
+  nqueens count 16 --verify --format json
+  nqueens count 8 --queen 3,3 --queen 4,1
+  nqueens count 23 --checkpoint q23.checkpoint
+  nqueens count 25 --checkpoint part-3.checkpoint --shard 3/16
+
+Without --checkpoint, a count that runs for a minute starts saving to a file in the current folder.")]
+pub struct Args {
+    #[command(flatten)]
+    puzzle: PuzzleArgs,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    /// The form of the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Save finished work to this file, and resume from it
+    #[arg(long, value_name = "FILE", conflicts_with = "verify", help_heading = "Long runs")]
+    checkpoint: Option<PathBuf>,
+
+    /// Do only part I of K, into the checkpoint; `nqueens merge` adds the parts up
+    #[arg(long, value_name = "I/K", requires = "checkpoint", conflicts_with = "verify", help_heading = "Long runs")]
+    shard: Option<Shard>,
+}
+
+pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
+    let (puzzle, checkpoint) = (args.puzzle.read(console)?, args.checkpoint.as_deref());
+    let counting = Counting { settings: &args.settings, puzzle, checkpoint, console };
+    let Some(shard) = args.shard else {
+        let (record, run) = counting.total()?;
+        record.print(args.format)?;
+        console.note(format_args!("{}; {}", summary(&run, checkpoint), record.agreement()));
+        return Ok(());
+    };
+    let run = counting.shard(shard)?;
+    match args.format {
+        Format::Text => writeln!(io::stdout(), "shard {shard} of n={} is finished", puzzle.size())?,
+        Format::Json => print_json(&serde_json::json!({
+            "n": puzzle.size(),
+            "shard": shard.to_string(),
+            "seconds": run.elapsed.as_secs_f64(),
+            "engine": run.engine.name(),
+            "simd": run.instruction_set.name(),
+            "threads": run.threads,
+        }))?,
+    }
+    console.note(format_args!("{}; `nqueens merge` adds up the shards", summary(&run, checkpoint)));
+    Ok(())
+}
+
+fn summary(run: &Run, checkpoint: Option<&Path>) -> String {
+    match checkpoint {
+        Some(path) if run.resumed == 1.0 => format!("nothing was left to count: this is from {}", path.display()),
+        _ => format!(
+            "{}, {}, {}, {}",
+            clock(run.elapsed),
+            run.engine,
+            run.instruction_set,
+            plural(run.threads, "thread")
+        ),
+    }
+}

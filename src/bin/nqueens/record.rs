@@ -1,0 +1,99 @@
+//! A result as JSON and CSV have it, and its comparison with the published value.
+
+use crate::failure::Failure;
+use nqueens::{Engine, Puzzle, Run, oeis};
+use serde::Serialize;
+use std::io::{self, Write};
+
+#[derive(Serialize)]
+pub struct Record {
+    pub n: usize,
+    /// A string, as it outgrows the 53 bits that JSON readers keep.
+    pub count: String,
+    /// This, `simd` and `threads` are absent for a merge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    pub engine: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    simd: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threads: Option<usize>,
+    unique: bool,
+    queens: usize,
+    blocked: usize,
+    /// The published value, which the count equals.
+    pub oeis: Option<String>,
+    /// Whether both engines gave this count.
+    pub verified: bool,
+}
+
+pub fn sequence(unique: bool) -> oeis::Sequence {
+    if unique { oeis::UNIQUE } else { oeis::ALL }
+}
+
+impl Record {
+    /// Fails if a published value says that the count is wrong.
+    pub fn new(puzzle: &Puzzle, unique: bool, engine: Engine, count: u128) -> Result<Self, Failure> {
+        let (n, sequence) = (puzzle.size(), sequence(unique));
+        let published = sequence.get(n).filter(|_| puzzle.is_plain());
+        if let Some(published) = published.filter(|&published| published != count) {
+            return Err(Failure::Failed(format!(
+                "{engine} counted {count} for n={n}, but OEIS {} has {published}. Suspect the hardware or the \
+                 checkpoint; if it happens again on another machine, report it as a bug",
+                sequence.id
+            )));
+        }
+        Ok(Self {
+            n,
+            count: count.to_string(),
+            seconds: None,
+            engine: engine.name(),
+            simd: None,
+            threads: None,
+            unique,
+            queens: puzzle.queens().count(),
+            blocked: puzzle.blocked().count(),
+            oeis: published.map(|published| published.to_string()),
+            verified: false,
+        })
+    }
+
+    pub fn with_run(self, run: &Run) -> Self {
+        let (seconds, simd) = (Some(run.elapsed.as_secs_f64()), Some(run.instruction_set.name()));
+        Self { seconds, simd, threads: Some(run.threads), ..self }
+    }
+
+    /// What the count was checked against.
+    pub fn agreement(&self) -> String {
+        let published = match &self.oeis {
+            Some(_) => format!("agrees with OEIS {}", sequence(self.unique).id),
+            None => "no published value to compare with".into(),
+        };
+        if self.verified { format!("both engines agree; {published}") } else { published }
+    }
+
+    pub fn print(&self, format: Format) -> io::Result<()> {
+        match format {
+            Format::Text => writeln!(io::stdout(), "{}", self.count),
+            Format::Json => print_json(self),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(value)?)
+}
+
+/// The CSV lines of some rows, with or without the header.
+pub fn csv(rows: impl IntoIterator<Item = impl Serialize>, header: bool) -> io::Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(header).from_writer(vec![]);
+    rows.into_iter().try_for_each(|row| writer.serialize(row))?;
+    writer.into_inner().map_err(|error| error.into_error())
+}

@@ -1,0 +1,108 @@
+//! Standard error: notes, and progress as a bar on a terminal or as a line now and then in a log.
+
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+/// A run that ends sooner than this shows no bar.
+const MOMENT: Duration = Duration::from_millis(100);
+const LOG_EVERY: Duration = Duration::from_secs(30);
+const BAR_STEPS: f64 = 1000.0;
+
+#[derive(Clone, Copy)]
+pub struct Console {
+    quiet: bool,
+}
+
+impl Console {
+    pub fn new(quiet: bool) -> Self {
+        Self { quiet }
+    }
+
+    pub fn note(self, note: impl Display) {
+        if !self.quiet {
+            // A note is not worth failing for, and the terminal may be gone.
+            _ = writeln!(io::stderr(), "{note}");
+        }
+    }
+
+    pub fn meter(self, label: String) -> Meter {
+        Meter { console: self, label, start: Instant::now(), next_log: LOG_EVERY, bar: None }
+    }
+}
+
+/// The progress of one piece of work. It draws only when it is told of news, and goes when it is dropped.
+pub struct Meter {
+    console: Console,
+    label: String,
+    start: Instant,
+    next_log: Duration,
+    bar: Option<ProgressBar>,
+}
+
+impl Meter {
+    pub fn show(&mut self, progress: nqueens::Progress) {
+        self.show_share(progress.done(), progress.time_left(self.start.elapsed()));
+    }
+
+    pub fn show_share(&mut self, done: f64, left: Option<Duration>) {
+        let elapsed = self.start.elapsed();
+        if self.console.quiet || elapsed < MOMENT {
+            return;
+        }
+        let left = left.map_or("estimating".into(), |left| format!("{} left", clock(left)));
+        let text = format!("{}, {} gone, {left}", percent(done), clock(elapsed));
+        if io::stderr().is_terminal() && !self.bar().is_hidden() {
+            self.bar().set_position((done * BAR_STEPS) as u64);
+            self.bar().set_message(text);
+        } else if elapsed >= self.next_log {
+            self.next_log = elapsed + LOG_EVERY;
+            self.console.note(format_args!("{}: {text}", self.label));
+        }
+    }
+
+    pub fn note(&self, note: impl Display) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| self.console.note(note)),
+            None => self.console.note(note),
+        }
+    }
+
+    fn bar(&mut self) -> &ProgressBar {
+        self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{prefix} {wide_bar} {msg}").expect("the template is valid");
+            ProgressBar::new(BAR_STEPS as u64).with_style(style).with_prefix(self.label.clone())
+        })
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        if let Some(bar) = &self.bar {
+            bar.finish_and_clear();
+        }
+    }
+}
+
+/// Rounded down, so that unfinished work never reads 100%.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", (share * 1000.0).floor() / 10.0)
+}
+
+/// A time to about three digits.
+pub fn clock(time: Duration) -> String {
+    match time.as_secs() {
+        0 if time.as_millis() < 100 => format!("{:.2} ms", time.as_secs_f64() * 1000.0),
+        0..10 => format!("{:.2} s", time.as_secs_f64()),
+        10..60 => format!("{:.1} s", time.as_secs_f64()),
+        seconds @ 60..3600 => format!("{} min {:02} s", seconds / 60, seconds % 60),
+        seconds @ 3600..360_000 => format!("{} h {:02} min", seconds / 3600, seconds / 60 % 60),
+        _ => HumanDuration(time).to_string(),
+    }
+}
+
+/// As in "1 thread" and "2 threads".
+pub fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
