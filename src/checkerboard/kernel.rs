@@ -20,17 +20,9 @@ impl Method {
     pub fn choose(size: usize, queens: usize, query_queens: usize) -> Self {
         // With more than three fifths of the queens on one colour, its cells hold about one pair or fewer.
         let kernel = if 5 * queens > 3 * size { Kernel::Sparse } else { Kernel::Dense };
-        let kernel = if queens > size / 2 + 1 && knob("SP", 0) > 0 {
-            if queens >= knob("SP", 0) { Kernel::Sparse } else { Kernel::Dense }
-        } else {
-            kernel
-        };
         // A key saves work until its queries are too few to pay for their lookup table.
-        let longest_useful = knob("CAP", if size < 20 { 2 } else { 3 });
+        let longest_useful = (size / 4).saturating_sub(2);
         let depth = query_queens.saturating_sub(4).min(longest_useful).max(query_queens.saturating_sub(2 * MAX_LOADS));
         Self { kernel, depth }
     }
-}
-fn knob(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
 }
