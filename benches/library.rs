@@ -25,9 +25,11 @@ fn engines(criterion: &mut Criterion) {
 /// One task that spends its time in each kernel, with its group's data ready.
 fn kernels(criterion: &mut Criterion) {
     // At n=20, the first tasks of `checkerboard` have the most crowded colour, and the last ones two equal colours.
-    for (kernel, engine, size, place) in
-        [("dfs", Engine::Backtrack, 18, 0.5), ("sparse", Engine::Checkerboard, 20, 0.05), ("dense", Engine::Checkerboard, 20, 0.95)]
-    {
+    for (kernel, engine, size, place) in [
+        ("dfs", Engine::Backtrack, 18, 0.5),
+        ("sparse", Engine::Checkerboard, 20, 0.05),
+        ("dense", Engine::Checkerboard, 20, 0.95),
+    ] {
         for set in InstructionSet::available() {
             let probe = Probe::new(plain(size), engine, set).unwrap();
             let task = (place * probe.groups().concat().len() as f64) as usize;
@@ -41,7 +43,9 @@ fn features(criterion: &mut Criterion) {
     criterion.bench_function("count(8)", |bencher| bencher.iter(|| nqueens::count(black_box(8)).unwrap()));
     criterion.bench_function("solutions(13)", |bencher| bencher.iter(|| nqueens::solutions(13).unwrap().count()));
     criterion.bench_function("for_each/14/all CPUs", |bencher| {
-        bencher.iter(|| Lister::new(plain(14)).for_each(|board| ControlFlow::<()>::Continue(_ = black_box(board))).unwrap());
+        bencher.iter(|| {
+            Lister::new(plain(14)).for_each(|board| ControlFlow::<()>::Continue(_ = black_box(board))).unwrap()
+        });
     });
 
     let mut random = fastrand::Rng::with_seed(1);

@@ -40,7 +40,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             let tasks: Vec<_> = (0..TASKS_PER_GROUP).map(|_| group[random.usize(..group.len())]).collect();
             let with_set_up = time(tasks[0]);
             let times: Vec<_> = tasks.iter().map(|&task| time(task)).collect();
-            let whole_group = with_set_up - times[0] + times.iter().sum::<f64>() * (group.len() as f64 / tasks.len() as f64);
+            let whole_group =
+                with_set_up - times[0] + times.iter().sum::<f64>() * (group.len() as f64 / tasks.len() as f64);
             paces.push(whole_group / group_cost(group) as f64);
             longest = times.into_iter().fold(longest, f64::max);
         }

@@ -50,7 +50,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let pool = Counter::new(Puzzle::new(13)?).engine(Engine::Backtrack);
         let start_up = seconds(|| pool.clone().threads(threads).run()) - seconds(|| pool.threads(2).run());
         let wall = planning + start_up.max(0.0) + replay(&groups, threads, probe.max_open_groups(threads));
-        println!("{threads} threads, simulated: {wall:.3} s, {:.1}% efficient", 100.0 * one_thread / wall / threads as f64);
+        println!(
+            "{threads} threads, simulated: {wall:.3} s, {:.1}% efficient",
+            100.0 * one_thread / wall / threads as f64
+        );
     }
     Ok(())
 }

@@ -42,6 +42,10 @@ pub use puzzle::{Puzzle, Square};
 pub use run::{Cancel, MAX_THREADS, Shard};
 pub use simd::InstructionSet;
 
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;
+
 /// The number of solutions on an n×n board, counted on every CPU. n=0 has one, the empty board.
 pub fn count(n: usize) -> Result<u128, Error> {
     Ok(Counter::new(Puzzle::new(n)?).run()?.solutions)

@@ -5,7 +5,7 @@
 
 use super::keys::Key;
 use super::lattice::Lattice;
-use super::lookup::{Lookup, unrolled};
+use super::lookup::{self, Lookup, MAX_WAYS, unrolled};
 use super::patterns::{GAP, Patterns, Plane, SLICE, Sieve, bit_slice, pattern_at};
 use super::placements::Placement;
 use super::queries::Queries;
@@ -16,16 +16,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u16x32};
 
 /// The queries that one update of a row serves.
-pub const BATCH: usize = 3;
-
-/// The slices that one pass over the queries serves.
-const WAYS: usize = 3;
+pub const BATCH: usize = 2;
 
 /// The patterns of one cell in a slice.
 const PER_BYTE: usize = 8;
 
 // A byte is emptied as soon as its top bit is set, so it cannot wrap.
-const _: () = assert!(BATCH * WAYS * PER_BYTE <= 128);
+const _: () = assert!(BATCH * MAX_WAYS * PER_BYTE <= 128);
 
 /// Appends the patterns of the first or the second set of rows in order of D, each tagged with its byte.
 pub fn add_patterns(list: &mut Patterns, half: usize, placements: impl ExactSizeIterator<Item = Placement> + Clone) {
@@ -125,7 +122,7 @@ impl Dense {
                 let batches = queries.batches(index);
                 let mut planes = &self.planes[self.key_starts[index]..self.key_starts[index + 1]];
                 while !planes.is_empty() && !batches.is_empty() {
-                    let ways = (1..=WAYS).take_while(|ways| ways * per_slice <= planes.len()).count();
+                    let ways = lookup::ways_for(planes.len() as u32 / per_slice as u32);
                     unrolled!(N = ways => {
                         let lookups = Lookup::build::<_, N>(simd, lookups, planes, lattice, key, queries.other_rows());
                         unrolled!(LOADS = queries.loads() => scan::<_, N, LOADS>(simd, lookups, batches, bytes, tables));

@@ -121,17 +121,19 @@ impl Lattice {
     }
 
     /// About how many placements a cell with this many queens has: the permutations, times the chance that every
-    /// square is allowed and that no two share a diagonal. Plain products, so that every machine agrees.
+    /// square is allowed and that no two share a diagonal, less a fitted term for crowding.
+    /// Plain products, so that every machine agrees.
     pub fn expected_placements(&self, queens: usize) -> f64 {
         let squares = (self.rows.len() * self.columns.len()).max(1) as f64;
         let allowed = self.allowed.iter().map(|columns| columns.len()).sum::<usize>() as f64 / squares;
-        let peaceful = 1.0 - 3.0 / self.rows.size.max(4) as f64;
-        let mut others_peaceful = 1.0;
-        (1..=queens).fold(1.0, |placements, queen| {
-            let more = placements * queen as f64 * allowed * others_peaceful;
-            others_peaceful *= peaceful;
-            more
-        })
+        let size = self.rows.size.max(4) as f64;
+        let (mut placements, mut peaceful) = (1.0, 1.0);
+        for placed in (0..queens).map(|placed| placed as f64) {
+            let crowding = 7.5 * placed * (placed - 1.0) * (placed - 2.0) / (size * size * size);
+            placements *= (placed + 1.0) * allowed * peaceful / (1.0 + crowding);
+            peaceful *= 1.0 - 3.0 / size;
+        }
+        placements
     }
 
     /// A colour has at most this many diagonals in each direction.

@@ -22,6 +22,16 @@ pub const MAX_LOADS: usize = 4;
 /// The most slices that one pass over the queries serves.
 pub const MAX_WAYS: usize = 4;
 
+/// How many of the remaining slices the next pass takes. A pass for a single slice costs too much to leave one over.
+#[inline(always)]
+pub fn ways_for(slices: u32) -> usize {
+    match slices as usize {
+        slices @ ..=MAX_WAYS => slices,
+        slices if slices < 2 * MAX_WAYS - 1 => MAX_WAYS - 1,
+        _ => MAX_WAYS,
+    }
+}
+
 const ENTRY: usize = SLICE / 8;
 
 /// How to place a query's `rows` so that its code, plus the returned base, holds its slots: 16 bits for each.

@@ -1,6 +1,6 @@
 //! A phase: the cells with k white queens on odd rows, cut into blocks, and what counting them takes.
 //!
-//! The blocks define the tasks, and checkpoints store the tasks' subtotals. Changing them changes that format.
+//! The blocks define the tasks and the costs define the shards, so both are part of the checkpoint format.
 
 use super::colour::{Colour, Shade};
 use super::kernel::{Kernel, Method};
@@ -16,6 +16,13 @@ const QUERY_BLOCK: usize = 32;
 /// The sets in a block of its pattern rows. Smaller, so that the tables of a task take less memory.
 const PATTERN_BLOCK: usize = 16;
 
+/// The [`Axis::spread`] of some sets.
+#[derive(Clone, Copy)]
+pub struct Spread {
+    widest: usize,
+    mean: f64,
+}
+
 pub struct Phase {
     pub choices: Choices,
     /// The colour with more queens; black, if they have equally many.
@@ -24,7 +31,8 @@ pub struct Phase {
     pub methods: [Method; 2],
     /// For white and for black, the placements expected in a cell of the query and of the pattern lattice.
     placements: [[f64; 2]; 2],
-    query_queens: [usize; 2],
+    pub query_queens: [usize; 2],
+    crowded_queens: usize,
     least_spread: usize,
     size: usize,
 }
@@ -36,7 +44,8 @@ impl Phase {
         let queens = colours.each_ref().map(|colour| colour.queens(k));
         let totals = queens.map(|[queries, patterns]| queries + patterns);
         let crowded = if totals[0] > totals[1] { Shade::White } else { Shade::Black };
-        let least_spread = colours[crowded as usize].least_spread(totals[crowded as usize])?;
+        let crowded_queens = totals[crowded as usize];
+        let least_spread = colours[crowded as usize].least_spread(crowded_queens)?;
 
         let mut choices = symmetry.choices(size, k);
         let (odd, even, transposed) = (Axis::odd(size), Axis::even(size), open.transposed());
@@ -54,13 +63,13 @@ impl Phase {
                 [colour.queries.expected_placements(queries), colour.patterns.expected_placements(patterns)]
             }),
             query_queens: queens.map(|[queries, _]| queries),
+            crowded_queens,
             least_spread,
             size,
         };
         let Choices { a, b, c, d } = &phase.choices;
-        let widest = [(odd, a), (even, &b.concat()), (odd, c), (even, &d.concat())];
-        let spreads: Option<Vec<_>> = widest.into_iter().map(|(axis, sets)| phase.widest(axis, sets)).collect();
-        phase.has_room(spreads?.iter().sum()).then_some(phase)
+        let spreads = [(odd, a), (even, &b.concat()), (odd, c), (even, &d.concat())];
+        (phase.cells() > 0.0 && phase.has_room(spreads.map(|(axis, sets)| phase.spread(axis, sets)))).then_some(phase)
     }
 
     /// The sizes of the blocks of A and of B in a task.
@@ -73,16 +82,18 @@ impl Phase {
         if self.size <= 20 { 8 * QUERY_BLOCK } else { QUERY_BLOCK }
     }
 
-    /// The largest spread of the crowded colour's lines over some choices.
-    pub fn widest(&self, axis: Axis, choices: &[Choice]) -> Option<usize> {
+    /// The spreads of the crowded colour's lines over some choices.
+    pub fn spread(&self, axis: Axis, choices: &[Choice]) -> Spread {
         let all = axis.spread(axis.all());
-        let spread = |white: usize| if self.crowded == Shade::White { white } else { all - white };
-        choices.iter().map(|choice| spread(axis.spread(choice.lines))).max()
+        let spreads = choices.iter().map(|choice| axis.spread(choice.lines));
+        let spreads = spreads.map(|white| if self.crowded == Shade::White { white } else { all - white });
+        let (widest, sum) = spreads.fold((0, 0), |(widest, sum), spread| (spread.max(widest), sum + spread));
+        Spread { widest, mean: sum as f64 / choices.len().max(1) as f64 }
     }
 
-    /// Whether lines of this total spread can hold the crowded colour.
-    pub fn has_room(&self, spread: usize) -> bool {
-        spread >= self.least_spread
+    /// Whether any cell made of these four lists can hold the crowded colour.
+    pub fn has_room(&self, spreads: [Spread; 4]) -> bool {
+        spreads.iter().map(|spread| spread.widest).sum::<usize>() >= self.least_spread
     }
 
     /// Whether a colour has no queens on its query lattice. That leaves a single cell, on the tiniest boards.
@@ -90,9 +101,19 @@ impl Phase {
         self.query_queens.contains(&0)
     }
 
-    /// The time that a cell is expected to take, in nanoseconds: it grows with its four lists.
+    /// The time that an average cell is expected to take, in nanoseconds: it grows with its four lists.
     pub fn cell_cost(&self) -> f64 {
-        0.3 + 0.024 * self.placements.as_flattened().iter().sum::<f64>()
+        0.3 + 0.034 * self.placements.as_flattened().iter().sum::<f64>()
+    }
+
+    /// The time of one A and one B of a task, with so many C, in nanoseconds. The model is fitted to n = 20 to 23.
+    pub fn table_cost(&self, rows: f64, spreads: [Spread; 4]) -> f64 {
+        // Lines far from the middle leave more patterns alive and more pairs, the more so the fewer there are.
+        let average = (2 * self.crowded_queens * (self.size * self.size).saturating_sub(1)) as f64 / 3.0;
+        let width = (1.0 + spreads.iter().map(|spread| spread.mean).sum::<f64>()) / (1.0 + average);
+        let is_very_crowded = 5 * self.crowded_queens > 3 * self.size;
+        let effect = width * width * if is_very_crowded { 0.8 * width * width * width } else { 1.0 };
+        (0.7 * rows + 0.3 * self.choices.c.len() as f64) * LANES as f64 * self.cell_cost() * effect
     }
 
     /// The number of cells, before symmetry.

@@ -3,7 +3,7 @@
 use super::Checkerboard;
 use super::colour::Shade;
 use super::lattice::Axis;
-use super::phase::Phase;
+use super::phase::{Phase, Spread};
 use super::queries::{Cells, Queries};
 use super::symmetry::Choice;
 use super::table::LANES;
@@ -50,11 +50,11 @@ impl Tiling {
         for (index, phase) in board.phases.iter().enumerate() {
             let d_blocks: Vec<_> = (phase.choices.d.iter().enumerate())
                 .flat_map(|(list, d)| blocks(d.len(), LANES).map(move |block| (list, block.start, &d[block])))
-                .map(|(list, start, d)| DBlock { list, start, first: d[0], spread: phase.widest(even, d) })
+                .map(|(list, start, d)| DBlock { list, start, first: d[0], spread: phase.spread(even, d) })
                 .collect();
             for a in blocks(phase.choices.a.len(), phase.group_span()) {
                 let c = board.symmetry.kept_columns(phase.choices.a[a.end - 1], &phase.choices.c);
-                let c_spread = phase.widest(Axis::odd(board.size), c);
+                let c_spread = phase.spread(Axis::odd(board.size), c);
                 for (b_list, all_b) in phase.choices.b.iter().enumerate() {
                     for b in blocks(all_b.len(), phase.group_span()) {
                         let (a_sets, b_sets) = (&phase.choices.a[a.clone()], &all_b[b.clone()]);
@@ -96,7 +96,7 @@ struct DBlock {
     list: usize,
     start: usize,
     first: Choice,
-    spread: Option<usize>,
+    spread: Spread,
 }
 
 /// Hands `task` the corner, the name and the cost of each tile of a span that can hold a solution.
@@ -104,7 +104,7 @@ fn cut(
     board: &Checkerboard,
     phase: &Phase,
     [a_sets, b_sets]: [&[Choice]; 2],
-    c_spread: Option<usize>,
+    c_spread: Spread,
     d_blocks: &[DBlock],
     mut task: impl FnMut(Corner, u64, u64),
 ) {
@@ -113,13 +113,15 @@ fn cut(
         let (a, last_a) = (&a_sets[a_block.clone()], a_sets[a_block.end - 1]);
         for b_block in blocks(b_sets.len(), b_size).filter(|block| symmetry.keeps(last_a, b_sets[block.start])) {
             let b = &b_sets[b_block.clone()];
-            let kept_rows = |&a: &Choice| {
-                b.partition_point(|&b| symmetry.keeps(a, b)) * symmetry.kept_columns(a, &phase.choices.c).len()
-            };
-            let cost = (LANES * a.iter().map(kept_rows).sum::<usize>()) as f64 * phase.cell_cost();
-            let spreads = [phase.widest(Axis::odd(board.size), a), phase.widest(Axis::even(board.size), b), c_spread];
+            let tables = |&a: &Choice| b.partition_point(|&b| symmetry.keeps(a, b)) as f64;
+            let rows = |a: &Choice| tables(a) * symmetry.kept_columns(*a, &phase.choices.c).len() as f64;
+            let (tables, rows): (f64, f64) = (a.iter().map(tables).sum(), a.iter().map(rows).sum());
+            let (a_spread, b_spread) =
+                (phase.spread(Axis::odd(board.size), a), phase.spread(Axis::even(board.size), b));
             for d in d_blocks.iter().filter(|d| symmetry.keeps(last_a, d.first)) {
-                if phase.has_room(spreads.iter().chain([&d.spread]).flatten().sum()) {
+                let spreads = [a_spread, b_spread, c_spread, d.spread];
+                if phase.has_room(spreads) {
+                    let cost = tables * phase.table_cost(rows / tables, spreads);
                     let [a_at, b_at, d_list, d_at] =
                         [a_block.start, b_block.start, d.list, d.start].map(|at| at as u16);
                     let name = [a[0], b[0], d.first].iter().fold(0, |name, set| name << 16 | u64::from(set.lines.0));

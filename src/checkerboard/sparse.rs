@@ -6,7 +6,7 @@
 
 use super::keys::Key;
 use super::lattice::Lattice;
-use super::lookup::{Lookup, MAX_WAYS, unrolled};
+use super::lookup::{self, Lookup, MAX_WAYS, unrolled};
 use super::patterns::{GAP, Patterns, Plane, SLICE, bit_slice, pattern_at};
 use super::queries::Queries;
 use super::records::Records;
@@ -52,14 +52,15 @@ impl Sparse {
         values: &Values,
     ) -> u128 {
         let [rising, falling, tags] = patterns.fields();
-        // Passes of equal size: a last pass with a single slice would cost nearly as much as a full one.
-        let slices = tags.len().div_ceil(SLICE).max(1);
-        let pass = slices.div_ceil(slices.div_ceil(MAX_WAYS)) * SLICE;
-        let mut total = 0;
-        for ((rising, falling), tags) in rising.chunks(pass).zip(falling.chunks(pass)).zip(tags.chunks(pass)) {
+        let (mut total, mut start) = (0, 0);
+        while start < tags.len() {
+            let ways = lookup::ways_for((tags.len() - start).div_ceil(SLICE) as u32);
+            let pass = start..tags.len().min(start + ways * SLICE);
+            start = pass.end;
+            let [rising, falling, tags] = [rising, falling, tags].map(|field| &field[pass.clone()]);
             self.slice(backend, lattice, rising, falling);
             vectorize!(backend, simd => {
-                unrolled!(N = tags.len().div_ceil(SLICE) => for &(list, queries) in lists {
+                unrolled!(N = ways => for &(list, queries) in lists {
                     let batches = queries.batches(index);
                     if batches.first().is_some_and(|&cell| usize::from(cell) < values.cells) {
                         let rows = queries.other_rows();
@@ -79,9 +80,15 @@ impl Sparse {
     fn slice(&mut self, backend: Backend, lattice: &Lattice, rising: &[u32], falling: &[u32]) {
         self.planes.clear();
         for masks in rising.chunks(SLICE).zip(falling.chunks(SLICE)).flat_map(<[_; 2]>::from) {
-            let mut padded = [GAP; SLICE];
-            padded[..masks.len()].copy_from_slice(masks);
-            bit_slice(backend, &padded, lattice.diagonals_each_way(), &mut self.planes);
+            let mut slice =
+                |masks: &[u32; SLICE]| bit_slice(backend, masks, lattice.diagonals_each_way(), &mut self.planes);
+            if let Some(whole) = masks.as_array() {
+                slice(whole);
+            } else {
+                let mut padded = [GAP; SLICE];
+                padded[..masks.len()].copy_from_slice(masks);
+                slice(&padded);
+            }
         }
     }
 

@@ -19,6 +19,13 @@ pub struct Choice {
     has_twin: bool,
 }
 
+impl Choice {
+    #[cfg(test)]
+    pub fn unranked(lines: Lines) -> Self {
+        Self { lines, rank: 0, has_twin: false }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symmetry {
     /// Queens or blocked squares break the symmetries: every cell counts once.

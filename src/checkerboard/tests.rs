@@ -1,1 +1,105 @@
+//! The kernels against the definition of a task, and the narrow counters against cells that overflow them.
 
+use super::colour::{Colour, Shade};
+use super::kernel::{Kernel, Method};
+use super::lattice::{Axis, Lines};
+use super::placements::Placer;
+use super::plan::Tiling;
+use super::queries::{Cells, Queries};
+use super::symmetry::{Choice, Symmetry};
+use super::tile::{Side, Tile, Workspace};
+use super::{Checkerboard, Plan};
+use crate::simd::Backend;
+use crate::squares::Squares;
+use crate::{Cancel, InstructionSet, Puzzle};
+
+fn best() -> Backend {
+    Backend::new(InstructionSet::best()).unwrap()
+}
+
+/// The crowded colour goes on `kernel`. Keys have `depth` queens, where a query can spare them.
+fn subtotals(puzzle: &Puzzle, backend: Backend, kernel: Kernel, depth: usize) -> Vec<u128> {
+    let mut board = Checkerboard::new(puzzle);
+    for phase in &mut board.phases {
+        for (shade, queens) in [Shade::White, Shade::Black].into_iter().zip(phase.query_queens) {
+            let kernel = if shade == phase.crowded { kernel } else { Kernel::Dense };
+            phase.methods[shade as usize] = Method { kernel, depth: depth.min(queens.saturating_sub(1)) };
+        }
+    }
+    let plan = Tiling::new(board, backend);
+    (0..).zip(plan.tasks()).map(|(index, task)| plan.open(task.group).count(index, &Cancel::new()).unwrap()).collect()
+}
+
+#[test]
+fn every_kernel_gives_each_task_the_subtotal_of_its_definition() {
+    let constrained = Puzzle::new(11).unwrap().with_queen((3, 5)).unwrap().with_block((0, 0)).unwrap();
+    for puzzle in (0..=12).map(|size| Puzzle::new(size).unwrap()).chain([constrained]) {
+        let (board, plan) = (Checkerboard::new(&puzzle), Tiling::new(Checkerboard::new(&puzzle), best()));
+        let by_cells = |task| plan.tile(task).count_by_cells(board.colours.each_ref(), best());
+        let defined: Vec<_> = (0..plan.tasks().len()).map(by_cells).collect();
+        for backend in Backend::available() {
+            for (kernel, depth) in (0..4).flat_map(|depth| [(Kernel::Dense, depth), (Kernel::Sparse, depth)]) {
+                assert_eq!(
+                    subtotals(&puzzle, backend, kernel, depth),
+                    defined,
+                    "{puzzle:?} {backend:?} {kernel:?} {depth}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_dense_and_sparse_kernels_agree_task_by_task_across_blocks() {
+    for size in [15, 16, 17] {
+        let puzzle = Puzzle::new(size).unwrap();
+        let dense = subtotals(&puzzle, best(), Kernel::Dense, 0);
+        assert!(dense.len() > 10);
+        assert_eq!(Some(dense.iter().sum()), crate::oeis::ALL.get(size));
+        assert_eq!(subtotals(&puzzle, best(), Kernel::Sparse, 0), dense);
+        assert_eq!(subtotals(&puzzle, best(), Kernel::Sparse, 2), dense);
+    }
+}
+
+/// The white count of a cell near the corners of n=32, where they are largest, with some squares of `thinned_rows`
+/// closed. The kernels get two such colours, whatever their shades, and must give the product of their counts.
+fn check_large_cell(thinned_rows: [usize; 2], kernel: Kernel) -> [u128; 2] {
+    let (a, c) = (Lines(0xe817), Lines(0xf01b));
+    let cell = [a, Axis::odd(32).reverse(a), c, Axis::odd(32).reverse(c)];
+    let colours = thinned_rows.map(|thinned| {
+        let mut open = Squares::none(32);
+        let squares = (0..32).flat_map(|row| (0..32).map(move |column| (row, column)));
+        // Closing the other odd columns keeps the list of queries to this one cell.
+        let squares = squares.filter(|&(_, column)| column % 2 == 0 || c.contains(column / 2));
+        squares
+            .filter(|&(row, column)| row >= thinned || column > 15)
+            .for_each(|(row, column)| open.insert(row, column));
+        Colour::new(&open, Shade::White)
+    });
+    let counts = colours.each_ref().map(|colour| colour.count_cell(&mut Placer::new(best()), cell));
+
+    let queries = [(&colours[0], Kernel::Dense), (&colours[1], kernel)].map(|(colour, kernel)| {
+        let (cells, method) = (Cells::new(&colour.queries, [c].into_iter()), Method { kernel, depth: 1 });
+        Queries::new(best(), &colour.queries, a, &cells, method, &Cancel::new()).unwrap()
+    });
+    let lists = queries.each_ref().map(|list| [list]);
+    let [first, second] = [0, 1].map(|side| Side { colour: &colours[side], queries: &lists[side] });
+    let [a, b, c, d] = cell.map(|lines| [Choice::unranked(lines)]);
+    let tile = Tile { symmetry: Symmetry::None, a: &a, b: &b, c: &c, d: &d };
+    let subtotal = tile.count(first, (second, kernel), &mut Workspace::new(best(), 1), &Cancel::new());
+    assert_eq!(subtotal, Ok(counts[0] * counts[1]), "{counts:?}");
+    counts
+}
+
+#[test]
+fn counts_past_16_bits_come_out_exact_in_either_table_and_with_either_kernel() {
+    for kernel in [Kernel::Dense, Kernel::Sparse] {
+        for thinned_rows in [[0, 0], [0, 2], [2, 0], [2, 2]] {
+            for (count, thinned) in check_large_cell(thinned_rows, kernel).into_iter().zip(thinned_rows) {
+                // The smaller count fits a table, but not once the sparse kernel's largest weight is on it.
+                let expected = if thinned == 0 { 1 << 16..1 << 32 } else { 1 << 13..1 << 16 };
+                assert!(expected.contains(&count), "{count}");
+            }
+        }
+    }
+}

@@ -77,8 +77,8 @@ impl CheckpointFile {
         let mut open = || {
             let mut file = open_locked(path, options)?;
             let old = contents(&mut file)?;
-            let unfinished =
-                old.len() <= text.len() && old.iter().zip(text.bytes()).all(|(&old, new)| old == new || old == 0);
+            let expected = text.bytes().chain(std::iter::repeat(0));
+            let unfinished = old.into_iter().zip(expected).all(|(old, new)| old == new || old == 0);
             if unfinished { Ok(file) } else { Err(CheckpointError::DamagedHeader) }
         };
         let file = open().map_err(|problem| problem.at(path))?;

@@ -91,7 +91,7 @@ pub(crate) fn run(
 /// Enough groups that every thread finds a task, and no more, as each holds its data in memory.
 pub(crate) fn max_open_groups(plan: &dyn Plan, threads: usize) -> usize {
     let groups = plan.tasks().chunk_by(|one, other| one.group == other.group).count();
-    (1 + (3 * threads * groups).div_ceil(plan.tasks().len().max(1))).min(groups).min(threads)
+    (1 + (2 * threads * groups).div_ceil(plan.tasks().len().max(1))).min(groups).min(threads)
 }
 
 pub(crate) fn memory_needed(plan: &dyn Plan, threads: usize) -> u64 {

@@ -6,7 +6,7 @@ use super::{Cancel, Cancelled, Memory};
 pub struct Task {
     /// The tasks of a group are consecutive.
     pub group: u32,
-    /// Says which piece of the sum this is. It goes into the fingerprint of a plan, and shuffles its tasks.
+    /// Says which piece of the sum this is, for the fingerprint of the plan.
     pub name: u64,
     /// A fixed estimate, in nanoseconds on one core. It weights the progress and balances the shards.
     pub cost: u64,

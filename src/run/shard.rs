@@ -57,12 +57,11 @@ fn deal(tasks: &[Task], count: u32) -> impl Iterator<Item = (Shard, usize)> {
         .chunk_by(|one, other| one.group == other.group)
         .scan(0, |end, group| Some(std::mem::replace(end, *end + group.len())..*end))
         .collect();
-    let shuffle_key = |task: usize| (scramble(tasks[task].name), task);
-    groups.sort_by_key(|group| shuffle_key(group.start));
-    let order = groups.into_iter().flat_map(move |group| {
-        let mut keys: Vec<_> = group.map(shuffle_key).collect();
-        keys.sort_unstable();
-        keys.into_iter().map(|(_, task)| task)
+    groups.sort_by_key(|group| shuffle_key(tasks[group.start].group as usize));
+    let order = groups.into_iter().flat_map(|group| {
+        let mut order: Vec<_> = group.collect();
+        order.sort_unstable_by_key(|&task| shuffle_key(task));
+        order
     });
     let total: u128 = tasks.iter().map(|task| u128::from(task.cost)).sum();
     order.scan(0, move |before, task| {
@@ -73,11 +72,9 @@ fn deal(tasks: &[Task], count: u32) -> impl Iterator<Item = (Shard, usize)> {
     })
 }
 
-/// The finaliser of Steele, Lea and Flood's SplitMix64. Checkpoints depend on it, so no library may change it.
-fn scramble(name: u64) -> u64 {
-    let name = (name ^ name >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let name = (name ^ name >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    name ^ name >> 31
+/// The fractional part of the index times the golden ratio. Any range of these keys samples the indices evenly.
+fn shuffle_key(index: usize) -> u64 {
+    (index as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 /// `I/K`.

@@ -58,8 +58,10 @@ fn print_row(args: &Args, record: &Record, run: &Run) -> io::Result<()> {
         Format::Text => {
             let sequence = record::sequence(args.settings.search.unique);
             // The counts past the published ones are about ten times longer for each step.
-            let width =
-                sequence.get(*args.sizes.end()).map_or(args.sizes.end() - 8, |count| count.to_string().len()).max(7);
+            let width = sequence
+                .get(*args.sizes.end())
+                .map_or_else(|| args.sizes.end() - 8, |count| count.to_string().len())
+                .max(7);
             let mut line = |[n, count, published, time, engine]: [&str; 5]| {
                 writeln!(out, "{n:>2}  {count:>width$}  {published:>width$}  {time:>11}  {engine}")
             };

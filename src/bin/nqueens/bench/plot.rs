@@ -47,7 +47,13 @@ fn draw(report: &Report) -> Result<String, Box<dyn std::error::Error>> {
         .y_label_area_size(56)
         .build_cartesian_2d(0..most + most.div_ceil(20), 0.0..top)?;
     let over = if baseline == 1 { "speed-up".into() } else { format!("speed-up over {baseline} threads") };
-    chart.configure_mesh().light_line_style(TRANSPARENT).x_desc("threads").y_desc(over).label_style(("sans-serif", 15)).draw()?;
+    chart
+        .configure_mesh()
+        .light_line_style(TRANSPARENT)
+        .x_desc("threads")
+        .y_desc(over)
+        .label_style(("sans-serif", 15))
+        .draw()?;
 
     let legend = |colour: RGBColor| move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2));
     chart

@@ -47,7 +47,11 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     let valid = plural(entries.len(), "valid, distinct solution");
     let verdict = match size {
         None if args.partial && captions.is_empty() => valid,
-        None => return Err(Failure::Failed("there is no solution in the input; if none is right, give --size".into())),
+        None => {
+            return Err(Failure::Failed(
+                "the input has no solution in it; for a board that has none, give its --size".into(),
+            ));
+        }
         Some(size) if args.partial => format!("{valid} for n={size}"),
         Some(size) => match first_missing(size, &entries)? {
             None => format!("{valid}: all that there are for n={size}"),

@@ -108,6 +108,8 @@ fn stream(
 fn write_rows(board: &Board, text: &mut Vec<u8>) {
     let (start, line) = (text.len(), board.size() + 1);
     text.resize(start + board.size() * line, b'.');
+    // The empty board is a blank line, so that it differs from no board.
+    text.extend((board.size() == 0).then_some(b'\n'));
     for (row, &column) in text[start..].chunks_exact_mut(line).zip(board.columns()) {
         (row[usize::from(column)], row[line - 1]) = (b'Q', b'\n');
     }

@@ -1,0 +1,116 @@
+//! `list`, and puzzles from options and files.
+
+use crate::{Folder, assert_transcript, reference, run, utf16};
+use nqueens::Puzzle;
+
+#[test]
+fn every_format_has_the_bytes_of_the_reference() {
+    for size in 0..=9 {
+        let solutions = reference::solutions(&Puzzle::new(size).unwrap());
+        let row = |&queen: &u8| (0..size).map(|column| if column == usize::from(queen) { 'Q' } else { '.' }).collect();
+        let boards: Vec<Vec<String>> = solutions.iter().map(|columns| columns.iter().map(row).collect()).collect();
+        let grids: Vec<String> =
+            boards.iter().map(|rows| rows.iter().map(|row| format!("{row}\n")).collect()).collect();
+        let line = |columns: &Vec<u8>| columns.iter().map(u8::to_string).collect::<Vec<_>>().join(" ") + "\n";
+        assert_eq!(run(&format!("list {size}")).success(), if size == 0 { "\n".into() } else { grids.join("\n") });
+        assert_eq!(
+            run(&format!("list {size} --format columns")).success(),
+            solutions.iter().map(line).collect::<String>()
+        );
+        assert_eq!(run(&format!("list {size} --format json")).json(), serde_json::json!(boards));
+        let classes = solutions.iter().filter(|&solution| *solution == reference::first_of_class(solution));
+        assert_eq!(
+            run(&format!("list {size} --unique --format columns")).success(),
+            classes.map(line).collect::<String>()
+        );
+    }
+}
+
+#[test]
+fn a_limit_cuts_the_same_bytes_on_any_number_of_threads() {
+    let all = run("list 12 --format columns -t 1").success();
+    for (limit, threads) in [(0, 1), (1, 2), (500, 3), (501, 17), (14_199, 2), (20_000, 2)] {
+        let cut = run(&format!("list 12 --format columns --limit {limit} -t {threads}")).success();
+        assert_eq!(cut, all.split_inclusive('\n').take(limit).collect::<String>());
+        let json = run(&format!("list 12 --format json --limit {limit} -t {threads}")).json();
+        assert_eq!(json.as_array().unwrap().len(), limit.min(14_200));
+    }
+}
+
+#[test]
+fn a_sheet_has_every_queen_and_no_text() {
+    let svg = run("list 8 --unique --format svg").success();
+    assert_eq!((svg.matches("\"#board\"").count(), svg.matches("\"#queen\"").count()), (12, 96));
+    assert!(!svg.contains("<text"));
+    run("list 20 --format svg").fails(2, "too many to draw; add --limit");
+}
+
+#[test]
+fn puzzles_and_their_errors() {
+    let folder = Folder::new();
+    folder.write("good", "....\n...Q\n.*..\n....\n");
+    folder.write("ragged", "....\n...\n....\n....\n");
+    folder.write("oblong", "....\n....\n....\n");
+    folder.write("slip", "....\n..O.\n....\n....\n");
+    folder.write("slip-in-first-row", "..O.\n....\n....\n....\n");
+    folder.write("trimmed.csv", ",,\n,,\n,,Q\n");
+    folder.write("empty", "");
+    folder.write("binary", [0x89, b'P', 0, 0xff]);
+    folder.write("huge", ".".repeat(2 << 20));
+    folder.write("wide", (".".repeat(33) + "\n").repeat(33));
+    assert_transcript!(folder.transcript(&[
+        "list --board good",
+        "list 4 --board good --block 0,1 --format json",
+        "list 8 --queen 0,0 --queen 5,5",
+        "8 --queen 0,0 --queen 5,5 -q",
+        "8 --queen 8,0",
+        "8 --queen -1,0",
+        "8 --queen 1,1 --block 1,1",
+        "8 --block 1,1 --unique -q",
+        "list 8 --block 1,1 --unique --format json -q",
+        "5 --board good",
+        "--board ragged",
+        "--board oblong",
+        "--board slip",
+        "--board slip-in-first-row",
+        "--board trimmed.csv",
+        "--board empty",
+        "--board binary",
+        "--board huge",
+        "--board wide",
+    ]));
+    folder.run("--board missing").fails(2, "cannot read missing");
+}
+
+#[test]
+fn a_board_file_as_people_save_it_gives_the_same_puzzle() {
+    let clean = ".....\n..Q..\n*....\n.....\n.....\n";
+    let spaced = |separator: &str| {
+        clean
+            .lines()
+            .map(|row| row.chars().map(String::from).collect::<Vec<_>>().join(separator) + "\n")
+            .collect::<String>()
+    };
+    let variants = [
+        clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
+        clean.replace('\n', "\n\n"),
+        clean.replace('Q', "q").replace('*', "X").replace('.', "_"),
+        clean.trim_end().into(),
+        format!("\u{feff}{clean}"),
+        format!("\n\n  {}\n\n", clean.replace('\n', "\n\t  ")),
+        format!("My puzzle, 5x5\n\n{clean}"),
+        format!("Title\n{clean}"),
+        spaced(" "),
+        spaced("\t"),
+        spaced(";").replace('\n', ";;\r\n") + ";;;;;;\r\n",
+        spaced(",").replace('.', "\".\""),
+        format!("Puzzle,,,,\n{}", spaced(",").replace('.', "")),
+    ];
+    let folder = Folder::new();
+    for bytes in variants.into_iter().map(String::into_bytes).chain([utf16(clean)]) {
+        folder.write("board", &bytes);
+        let listed = folder.run("list --board board --format columns");
+        assert_eq!(listed.to_string(), "0 2 4 1 3\n! 5×5, 1 queen, 1 blocked\nstatus 0\n", "{}", bytes.escape_ascii());
+    }
+}

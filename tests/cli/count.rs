@@ -1,0 +1,86 @@
+use crate::{Folder, assert_transcript, run};
+use nqueens::InstructionSet;
+
+#[test]
+fn counts_and_tables() {
+    assert_transcript!(Folder::new().transcript(&[
+        "0 -q",
+        "-q 8",
+        "-t 2 8 --simd portable",
+        "count 14 -t 1 --simd portable --verify",
+        "count 8 --unique --engine checkerboard -t 3 --simd portable --format json -q",
+        "table 0..4",
+        "table 7..9 --unique --format bfile",
+        "table 7..8 --format csv -t 1 --simd portable",
+        "table 7..8 --format json -t 1 --simd portable --verify",
+    ]));
+}
+
+#[test]
+fn bad_usage() {
+    assert_transcript!(Folder::new().transcript(&[
+        "-1",
+        "33",
+        "abc",
+        "''",
+        "8.5",
+        "count",
+        "8 --threads 0",
+        "8 --threads 1000000",
+        "8 --engine fast",
+        "table 9..4",
+        "table 9",
+        "table 0..33",
+        "8 --verify --checkpoint file",
+        "8 --shard 1/2",
+        "8 --shard 3/2 --checkpoint file",
+        "merge file --audit 101",
+    ]));
+}
+
+#[test]
+fn a_table_is_one_json_array() {
+    assert_eq!(run("table 0..9 --format json").json()[9]["count"], "352");
+    assert_eq!(run("table 5..5 --format json").json()[0]["n"], 5);
+}
+
+#[test]
+fn an_instruction_set_that_the_cpu_lacks_is_refused() {
+    let missing =
+        InstructionSet::ALL.into_iter().find(|&set| InstructionSet::available().all(|has| has != set)).unwrap();
+    for command in ["count 8", "table 1..2", "list 4 --format json", "bench"] {
+        run(&format!("{command} --simd {missing}")).fails(2, &format!("this CPU has no {missing}"));
+    }
+}
+
+#[test]
+fn every_help_has_examples() {
+    for command in ["", "count", "table", "list", "check", "bench", "merge", "completions"] {
+        assert!(run(&format!("{command} --help")).success().contains("Examples:\n  "), "{command}");
+    }
+    assert!(run("completions bash").success().contains("--checkpoint"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
+    let folder = Folder::new();
+    for args in ["8", "table 0..30", "list 26", "list 6 --format svg", "completions zsh", "bench 8 -q"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let closed = crate::Outcome::from(folder.command(args).stdout(writer).output().unwrap());
+        assert_eq!((closed.status, &*closed.stderr), (Some(0), ""), "{args}");
+
+        let full = || std::fs::File::create("/dev/full").unwrap();
+        crate::Outcome::from(folder.command(args).stdout(full()).output().unwrap()).fails(1, "No space left");
+        assert_eq!(folder.command(args).stdout(full()).stderr(full()).status().unwrap().code(), Some(1));
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_count_that_cannot_fit_is_refused_with_the_amount() {
+    let folder = Folder::new();
+    let refused = folder.shell("ulimit -v 2000000 && nqueens 32 --checkpoint file; echo $? >&2; ls").output().unwrap();
+    crate::Outcome::from(refused).fails(0, "GiB of memory, and the process may use 1.9 GiB");
+}

@@ -1,0 +1,129 @@
+//! Tests that drive the binary.
+
+mod bench;
+mod boards;
+mod check;
+mod count;
+mod long_runs;
+mod readme;
+#[path = "../library/reference.rs"]
+mod reference;
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+use std::{fmt, fs};
+
+/// An empty folder to run commands in.
+struct Folder(tempfile::TempDir);
+
+struct Outcome {
+    status: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap_or_default()
+    }
+
+    /// `nqueens` with these arguments, split as a shell would.
+    fn command(&self, args: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_nqueens"));
+        command.args(shlex::split(args).unwrap());
+        self.prepare(command)
+    }
+
+    /// A shell script, with `nqueens` on its path.
+    #[cfg(unix)]
+    fn shell(&self, script: &str) -> Command {
+        let binary = std::path::Path::new(env!("CARGO_BIN_EXE_nqueens"));
+        let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).env("PATH", path);
+        self.prepare(command)
+    }
+
+    fn prepare(&self, mut command: Command) -> Command {
+        command.current_dir(&self.0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, args: &str) -> Outcome {
+        self.command(args).output().unwrap().into()
+    }
+
+    /// Each command with its output and status, for a snapshot.
+    fn transcript(&self, commands: &[&str]) -> String {
+        commands.iter().map(|args| format!("$ nqueens {args}\n{}\n", self.run(args))).collect()
+    }
+}
+
+fn run(args: &str) -> Outcome {
+    Folder::new().run(args)
+}
+
+fn run_with_input(args: &str, input: impl AsRef<[u8]>) -> Outcome {
+    let folder = Folder::new();
+    let mut child = folder.command(args).stdin(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+    child.wait_with_output().unwrap().into()
+}
+
+fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
+impl From<Output> for Outcome {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        assert_ne!(output.status.code(), Some(101), "a panic: {}", output.stderr.escape_ascii());
+        Self { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+impl Outcome {
+    #[track_caller]
+    fn success(self) -> String {
+        assert_eq!(self.status, Some(0), "{self}");
+        self.stdout
+    }
+
+    #[track_caller]
+    fn json(self) -> serde_json::Value {
+        serde_json::from_str(&self.success()).unwrap()
+    }
+
+    #[track_caller]
+    fn fails(self, status: i32, message: &str) {
+        assert!(self.status == Some(status) && self.stdout.is_empty() && self.stderr.contains(message), "{self}");
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.stdout)?;
+        self.stderr.lines().filter(|line| !line.is_empty()).try_for_each(|line| writeln!(formatter, "! {line}"))?;
+        writeln!(formatter, "status {}", self.status.unwrap_or(-1))
+    }
+}
+
+/// A snapshot without what differs between runs and machines.
+macro_rules! assert_transcript {
+    ($text:expr) => {
+        insta::with_settings!({omit_expression => true, filters => vec![
+            (r" *\d+\.\d+ m?s\b", " TIME"),
+            (r"\d\.\d+e-\d+|\d\.\d{4,}", "SECONDS"),
+            (r"nqueens\.exe", "nqueens"),
+        ]}, { insta::assert_snapshot!($text) })
+    };
+}
+use assert_transcript;

@@ -1,0 +1,11 @@
+//! Tests of the library, through its public API.
+
+mod checkpoints;
+mod counting;
+mod listing;
+mod puzzles;
+mod reference;
+
+fn plain(size: usize) -> nqueens::Puzzle {
+    nqueens::Puzzle::new(size).unwrap()
+}

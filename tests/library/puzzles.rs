@@ -1,0 +1,93 @@
+//! Seeded random puzzles: both engines, the list and the reference must agree.
+
+use crate::listing::visited;
+use crate::{plain, reference};
+use fastrand::Rng;
+use nqueens::{Counter, Engine, InstructionSet, Lister, Puzzle};
+
+fn squares(size: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..size).flat_map(move |row| (0..size).map(move |column| (row, column)))
+}
+
+fn random_puzzle(random: &mut Rng, size: usize) -> Puzzle {
+    let (density, is_mirrored) = (random.f64().powi(2) * 0.6, random.usize(..4) == 0);
+    let mut puzzle = plain(size);
+    for (row, column) in squares(size).filter(|_| random.f64() < density) {
+        let image = if is_mirrored { size - 1 - column } else { column };
+        puzzle = puzzle.with_block((row, column)).unwrap().with_block((row, image)).unwrap();
+    }
+    for _ in 0..random.usize(..3) {
+        let column = if is_mirrored { size / 2 } else { random.usize(..size) };
+        puzzle = puzzle.with_queen((random.usize(..size), column)).unwrap_or(puzzle);
+    }
+    puzzle
+}
+
+/// Returns the number of solutions.
+fn check(puzzle: Puzzle, engines: &[Engine], set: InstructionSet) -> usize {
+    let expected = reference::solutions(&puzzle);
+    for &engine in engines {
+        let count = Counter::new(puzzle).engine(engine).instruction_set(set).run().unwrap();
+        assert_eq!(count.solutions, expected.len() as u128, "{engine}, {set}, {puzzle:?}");
+    }
+    assert_eq!(visited(&Lister::new(puzzle).instruction_set(set)), expected, "{set}, {puzzle:?}");
+    expected.len()
+}
+
+#[test]
+fn small_random_puzzles_agree_with_the_reference() {
+    let (mut random, mut solvable) = (Rng::with_seed(8), 0);
+    for set in InstructionSet::available().collect::<Vec<_>>().into_iter().cycle().take(600) {
+        let size = random.usize(1..=11);
+        solvable += usize::from(check(random_puzzle(&mut random, size), &Engine::ALL, set) > 0);
+    }
+    assert!(solvable > 150, "{solvable}");
+}
+
+#[test]
+fn the_engines_agree_on_larger_random_puzzles() {
+    let mut random = Rng::with_seed(15);
+    for size in [13, 14, 15, 16].repeat(4) {
+        let puzzle = random_puzzle(&mut random, size);
+        let [backtrack, checkerboard] =
+            Engine::ALL.map(|engine| Counter::new(puzzle).engine(engine).run().unwrap().solutions);
+        assert_eq!(backtrack, checkerboard, "{puzzle:?}");
+    }
+}
+
+#[test]
+fn heavily_constrained_wide_boards_agree_with_the_reference() {
+    let mut random = Rng::with_seed(32);
+    for size in 24..=32 {
+        // Knight's moves, in the textbook's two patterns, plant one solution on an even board.
+        let (even, half) = (size - size % 2, size / 2);
+        let planted = |row: usize| match (row, even % 6) {
+            _ if row == even => even,
+            (_, 2) if row < half => (2 * row + half - 1) % even,
+            (_, 2) => even - 1 - (2 * (even - 1 - row) + half - 1) % even,
+            _ => (2 * row + usize::from(row < half)) % even,
+        };
+        let blocked = squares(size).filter(|&(row, column)| column != planted(row) && random.usize(..size) > 2);
+        let puzzle = blocked.into_iter().try_fold(plain(size), Puzzle::with_block).unwrap();
+        for set in InstructionSet::available() {
+            assert!(check(puzzle, &[Engine::Backtrack], set) > 0, "n={size}");
+        }
+        assert_eq!(Engine::best_for(&puzzle), Engine::Backtrack);
+    }
+}
+
+#[test]
+fn a_dead_end_at_the_bottom_of_a_huge_board_is_seen_at_once() {
+    let last_row_blocked = (0..32).map(|column| (31, column)).try_fold(plain(32), Puzzle::with_block).unwrap();
+    let attacking = plain(32).with_queen((30, 5)).unwrap().with_queen((31, 6)).unwrap();
+    for puzzle in [last_row_blocked, attacking] {
+        assert_eq!(Engine::ALL.map(|engine| Counter::new(puzzle).engine(engine).run().unwrap().solutions), [0, 0]);
+        assert_eq!(Lister::new(puzzle).solutions().unwrap().next(), None);
+    }
+}
+
+#[test]
+fn auto_takes_checkerboard_for_light_constraints_on_a_large_board() {
+    assert_eq!(Engine::best_for(&plain(20).with_queen((3, 7)).unwrap()), Engine::Checkerboard);
+    assert_eq!(Engine::best_for(&plain(18).with_block((0, 0)).unwrap()), Engine::Checkerboard);
+}
