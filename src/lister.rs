@@ -1,7 +1,7 @@
 //! Listing: every solution, in lexicographic order of its columns.
 
-use crate::backtrack::{BatchSearch, Batches};
-use crate::run::{self, Reusable};
+use crate::backtrack::{BatchSearch, Batches, Prefix};
+use crate::run::{self, Outcome, Reusable};
 use crate::simd::Backend;
 use crate::{Board, Cancel, Error, InstructionSet, Puzzle};
 use std::iter::FusedIterator;
@@ -55,7 +55,12 @@ impl Lister {
     /// A lazy iterator that searches on the thread that calls it.
     pub fn solutions(&self) -> Result<Solutions, Error> {
         let search = BatchSearch::new(&self.puzzle, self.unique, self.backend()?);
-        Ok(Solutions { batches: Batches::new(&self.puzzle, self.unique), search, boards: vec![].into_iter() })
+        Ok(Solutions {
+            batches: Batches::new(&self.puzzle, self.unique),
+            parts: vec![],
+            search,
+            boards: vec![].into_iter(),
+        })
     }
 
     /// Searches in parallel, and calls `visit` in order on the calling thread until it breaks.
@@ -67,7 +72,7 @@ impl Lister {
     }
 
     /// Like [`Self::for_each`], for work on the boards that should be parallel too: `prepare` gets consecutive
-    /// boards, at most some ten thousand and possibly none, on a worker. `visit` gets its results in order.
+    /// boards, about 1.5 million squares of them at most and possibly none, on a worker. `visit` gets its results in order.
     pub fn for_each_batch<Batch: Send, Stop>(
         &self,
         prepare: impl Fn(Vec<Board>) -> Batch + Sync,
@@ -80,7 +85,10 @@ impl Lister {
         let searches = Reusable::default();
         let new_search = || BatchSearch::new(&self.puzzle, self.unique, backend);
         let work = |roots: Vec<_>, cancel: &Cancel| {
-            searches.with(new_search, |search| search.boards(&roots, cancel)).map(&prepare)
+            Ok(match searches.with(new_search, |search| search.boards(&roots, cancel))? {
+                Outcome::Done(boards) => Outcome::Done(prepare(boards)),
+                Outcome::Split(parts) => Outcome::Split(parts),
+            })
         };
         run::map_in_order(threads, Batches::new(&self.puzzle, self.unique), work, visit)
     }
@@ -95,6 +103,8 @@ impl Lister {
 #[must_use]
 pub struct Solutions {
     batches: Batches,
+    /// What is left of a batch that was split, the next part last.
+    parts: Vec<Vec<Prefix>>,
     search: BatchSearch,
     boards: std::vec::IntoIter<Board>,
 }
@@ -104,7 +114,11 @@ impl Iterator for Solutions {
 
     fn next(&mut self) -> Option<Board> {
         while self.boards.len() == 0 {
-            self.boards = self.search.boards(&self.batches.next()?, &Cancel::new()).ok()?.into_iter();
+            let roots = self.parts.pop().or_else(|| self.batches.next())?;
+            match self.search.boards(&roots, &Cancel::new()).ok()? {
+                Outcome::Done(boards) => self.boards = boards.into_iter(),
+                Outcome::Split(parts) => self.parts.extend(parts.into_iter().rev()),
+            }
         }
         self.boards.next()
     }

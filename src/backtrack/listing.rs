@@ -5,13 +5,17 @@
 
 use super::prefix::{Prefix, Prefixes};
 use super::search::{Search, Visitor};
-use crate::run::{Cancel, Cancelled};
+use crate::run::{Cancel, Cancelled, Outcome};
 use crate::simd::Backend;
+use crate::squares::Squares;
 use crate::{Board, Puzzle, bits};
 use fearless_simd::prelude::*;
 
-/// The rows below a prefix. Twelve have at most 14,200 solutions, which bounds the size of a batch.
+/// The most rows below a root: as many as a trail can hold.
 const ROWS: usize = 12;
+
+/// A batch is split if its boards have more squares than this, as they are about to become text.
+const MOST_SQUARES: usize = 3 << 19;
 
 const COLUMN_BITS: usize = 5;
 
@@ -34,8 +38,8 @@ impl Batches {
         let size = puzzle.size();
         Self {
             prefixes: Prefixes::new(puzzle.open_squares(), size.saturating_sub(ROWS).max(usize::from(size > 2))),
-            // Larger boards have fewer solutions for each root. This makes some thousands to a batch.
-            roots: 1 << (size.saturating_sub(ROWS) / 2),
+            // Larger boards have fewer solutions for each root, on average.
+            roots: 1 << (size.saturating_sub(ROWS + 1) / 2),
             last_first_column: if unique { size.saturating_sub(1) / 2 } else { size } as u8,
         }
     }
@@ -52,7 +56,7 @@ impl Iterator for Batches {
 
 /// Turns the roots of a batch into its boards.
 pub struct BatchSearch {
-    size: usize,
+    open: Squares,
     unique: bool,
     search: Search<PAYLOAD>,
     trails: Trails,
@@ -60,25 +64,28 @@ pub struct BatchSearch {
 
 impl BatchSearch {
     pub fn new(puzzle: &Puzzle, unique: bool, backend: Backend) -> Self {
-        Self {
-            size: puzzle.size(),
-            unique,
-            search: Search::new(backend, puzzle.open_squares()),
-            trails: Trails(vec![]),
-        }
+        let (open, room) = (puzzle.open_squares(), MOST_SQUARES / puzzle.size().max(1).pow(2));
+        Self { open, unique, search: Search::new(backend, open), trails: Trails { kept: vec![], room, found: 0 } }
     }
 
-    pub fn boards(&mut self, roots: &[Prefix], cancel: &Cancel) -> Result<Vec<Board>, Cancelled> {
-        self.trails.0.clear();
+    pub fn boards(&mut self, roots: &[Prefix], cancel: &Cancel) -> Result<Outcome<Vec<Prefix>, Vec<Board>>, Cancelled> {
+        self.trails.kept.clear();
+        self.trails.found = 0;
         self.search.run(roots, &mut self.trails, cancel)?;
-        self.trails.0.sort_unstable();
-        let boards = self.trails.0.iter().map(|&trail| self.board(&roots[(trail >> 64) as usize], trail as u64));
-        Ok(if self.unique { boards.filter(Board::is_first_of_its_class).collect() } else { boards.collect() })
+        if self.trails.found > self.trails.room {
+            let roots = if let [only] = roots { only.children(&self.open).collect() } else { roots.to_vec() };
+            let part = (roots.len() * self.trails.room / (2 * self.trails.found)).max(1);
+            return Ok(Outcome::Split(roots.chunks(part).map(Vec::from).collect()));
+        }
+        self.trails.kept.sort_unstable();
+        let boards = self.trails.kept.iter().map(|&trail| self.board(&roots[(trail >> 64) as usize], trail as u64));
+        let boards = if self.unique { boards.filter(Board::is_first_of_its_class).collect() } else { boards.collect() };
+        Ok(Outcome::Done(boards))
     }
 
     fn board(&self, root: &Prefix, trail: u64) -> Board {
         let (mut columns, mut free) = (root.columns, root.free);
-        if let Some((last, rows)) = columns[root.depth.into()..self.size].split_last_mut() {
+        if let Some((last, rows)) = columns[root.depth.into()..self.open.size()].split_last_mut() {
             for (level, column) in rows.iter_mut().enumerate() {
                 let (part, shift) = place(level);
                 *column = ((trail >> (32 * (PAYLOAD - 1 - part) + shift)) as u32 & bits::lowest(COLUMN_BITS)) as u8;
@@ -86,7 +93,7 @@ impl BatchSearch {
             }
             *last = free.trailing_zeros() as u8;
         }
-        Board::found(self.size, columns)
+        Board::found(self.open.size(), columns)
     }
 }
 
@@ -96,7 +103,12 @@ fn place(level: usize) -> (usize, usize) {
     (1 + level / ROWS_PER_PART, COLUMN_BITS * (ROWS_PER_PART - 1 - level % ROWS_PER_PART))
 }
 
-struct Trails(Vec<Trail>);
+/// Keeps the solutions while there is room, and counts them all.
+struct Trails {
+    kept: Vec<Trail>,
+    room: usize,
+    found: usize,
+}
 
 impl Visitor<PAYLOAD> for Trails {
     fn root(&self, index: usize) -> [u32; PAYLOAD] {
@@ -117,8 +129,12 @@ impl Visitor<PAYLOAD> for Trails {
 
     #[inline(always)]
     fn finish<S: Simd>(&mut self, payload: [S::u32s; PAYLOAD], solved: S::mask32s) {
-        for lane in bits::ones(solved.to_bitmask() as u32) {
-            self.0.push(payload.iter().fold(0, |trail, part| trail << 32 | Trail::from(part[lane])));
+        let solved = solved.to_bitmask() as u32;
+        self.found += solved.count_ones() as usize;
+        if self.found <= self.room {
+            for lane in bits::ones(solved) {
+                self.kept.push(payload.iter().fold(0, |trail, part| trail << 32 | Trail::from(part[lane])));
+            }
         }
     }
 }

@@ -9,13 +9,13 @@ mod search;
 
 pub use half_turn::HalfTurns;
 pub use listing::{BatchSearch, Batches};
+pub use prefix::Prefix;
 
 use crate::Puzzle;
 use crate::run::{Cancel, Cancelled, Plan, Reusable, SingleGroup, Task};
 use crate::simd::Backend;
 use crate::squares::Squares;
 use fearless_simd::prelude::*;
-use prefix::Prefix;
 use search::{Search, Visitor};
 
 const NANOSECONDS_PER_NODE: f64 = 0.35;

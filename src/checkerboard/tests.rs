@@ -61,10 +61,10 @@ fn the_dense_and_sparse_kernels_agree_task_by_task_across_blocks() {
     }
 }
 
-/// The white count of a cell near the corners of n=32, where they are largest, with some squares of `thinned_rows`
-/// closed. The kernels get two such colours, whatever their shades, and must give the product of their counts.
+/// Gives the kernels the white colour of a large cell of n=32 twice, each time with the left half of so many top rows
+/// closed. They must find the product of the two counts, which are returned.
 fn check_large_cell(thinned_rows: [usize; 2], kernel: Kernel) -> [u128; 2] {
-    let (a, c) = (Lines(0xe817), Lines(0xf01b));
+    let (a, c) = (Lines(0xe247), Lines(0xd926));
     let cell = [a, Axis::odd(32).reverse(a), c, Axis::odd(32).reverse(c)];
     let colours = thinned_rows.map(|thinned| {
         let mut open = Squares::none(32);

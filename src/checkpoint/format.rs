@@ -134,7 +134,8 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Saved>, CheckpointError> {
     }
     let mut lines = lines.peekable();
     let Some(header) = Header::parse(&header) else {
-        return if lines.peek().is_none() { Ok(None) } else { Err(CheckpointError::DamagedHeader) };
+        let is_unfinished = lines.peek().is_none() && !bytes.contains(&b'\r');
+        return if is_unfinished { Ok(None) } else { Err(CheckpointError::DamagedHeader) };
     };
 
     let (seed, mut subtotals, mut intact_len) = (header.checksum(), BTreeMap::new(), bytes.len());

@@ -14,7 +14,7 @@ mod threads;
 pub use cancel::Cancel;
 pub(crate) use cancel::Cancelled;
 pub(crate) use memory::{Memory, check_fits};
-pub(crate) use ordered::map_in_order;
+pub(crate) use ordered::{Outcome, map_in_order};
 pub(crate) use plan::{Chain, Group, Plan, SingleGroup, Task};
 pub use shard::Shard;
 pub(crate) use sharing::{Reusable, Shared};

@@ -8,32 +8,53 @@ use std::ops::ControlFlow;
 use std::sync::mpsc;
 
 /// Jobs under way for each thread: enough that one slow job does not idle the others.
-const JOBS_PER_THREAD: usize = 4;
+const JOBS_PER_THREAD: usize = 3;
+
+pub enum Outcome<Job, Output> {
+    Done(Output),
+    /// The output would be too large to hold. These jobs take the place of the one.
+    Split(Vec<Job>),
+}
+
+enum Slot<Job, Output> {
+    Waiting(Job),
+    Started(mpsc::Receiver<Result<Outcome<Job, Output>, Cancelled>>),
+}
 
 /// Runs `work` on the pool, and `consume` on the calling thread.
 pub fn map_in_order<Job: Send, Output: Send, Stop>(
     threads: usize,
     mut jobs: impl Iterator<Item = Job>,
-    work: impl Fn(Job, &Cancel) -> Result<Output, Cancelled> + Sync,
+    work: impl Fn(Job, &Cancel) -> Result<Outcome<Job, Output>, Cancelled> + Sync,
     mut consume: impl FnMut(Output) -> ControlFlow<Stop>,
 ) -> Result<ControlFlow<Stop>, Error> {
-    let (stop, work) = (&Cancel::new(), &work);
+    let (stop, work, window) = (&Cancel::new(), &work, JOBS_PER_THREAD * threads);
     pool(threads)?.in_place_scope_fifo(|scope| {
         let _stop_workers = stop.on_drop();
-        let mut under_way = VecDeque::new();
+        let mut queue = VecDeque::new();
         loop {
-            for job in jobs.by_ref().take(JOBS_PER_THREAD * threads - under_way.len()) {
-                let (sender, receiver) = mpsc::sync_channel(1);
-                // Sending fails only once the consumer has stopped.
-                scope.spawn_fifo(move |_| drop(sender.send(work(job, stop))));
-                under_way.push_back(receiver);
+            for place in 0..window {
+                if place == queue.len() {
+                    let Some(job) = jobs.next() else { break };
+                    queue.push_back(Slot::Waiting(job));
+                }
+                if let Slot::Waiting(_) = queue[place] {
+                    let (sender, receiver) = mpsc::sync_channel(1);
+                    if let Slot::Waiting(job) = std::mem::replace(&mut queue[place], Slot::Started(receiver)) {
+                        // Sending fails only once the consumer has stopped.
+                        scope.spawn_fifo(move |_| drop(sender.send(work(job, stop))));
+                    }
+                }
             }
+            let Some(Slot::Started(first)) = queue.pop_front() else { return Ok(ControlFlow::Continue(())) };
             // A missing result means a panic, which the scope passes on.
-            let Some(Ok(output)) = under_way.pop_front().map(|next| next.recv()) else {
-                return Ok(ControlFlow::Continue(()));
-            };
-            if let stopped @ ControlFlow::Break(_) = consume(output?) {
-                return Ok(stopped);
+            match first.recv().unwrap_or(Err(Cancelled))? {
+                Outcome::Split(parts) => parts.into_iter().rev().for_each(|job| queue.push_front(Slot::Waiting(job))),
+                Outcome::Done(output) => {
+                    if let stopped @ ControlFlow::Break(_) = consume(output) {
+                        return Ok(stopped);
+                    }
+                }
             }
         }
     })

@@ -101,6 +101,7 @@ fn a_board_file_as_people_save_it_gives_the_same_puzzle() {
         format!("\n\n  {}\n\n", clean.replace('\n', "\n\t  ")),
         format!("My puzzle, 5x5\n\n{clean}"),
         format!("Title\n{clean}"),
+        format!("```text\n{clean}```\n"),
         spaced(" "),
         spaced("\t"),
         spaced(";").replace('\n', ";;\r\n") + ";;;;;;\r\n",

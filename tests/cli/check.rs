@@ -60,6 +60,7 @@ fn verdicts() {
         ("--partial", r#"[[".Q..","...Q","Q..."],["..Q."]]"#),
         ("--partial", "[[1,3,0,2],[2,0,3,1]"),
         ("--partial", "1 3 x 2"),
+        ("--partial", "1,3,0,2\nNaN,0,3,1"),
     ];
     let case = |(args, input): &(&str, &str)| {
         format!("$ check {args} <<< {input:?}\n{}\n", run_with_input(&format!("check {args}"), input))

@@ -1,6 +1,9 @@
 use crate::{plain, reference};
-use nqueens::{Board, Error, InstructionSet, Lister, Square};
+use nqueens::{Board, Counter, Error, InstructionSet, Lister, Puzzle, Square};
 use std::ops::ControlFlow;
+
+/// The first queens of n=32, placed so that they attack little of the last twelve rows.
+const RICH_START: [usize; 17] = [15, 19, 16, 13, 17, 12, 18, 23, 29, 3, 9, 31, 1, 30, 0, 7, 25];
 
 pub fn visited(lister: &Lister) -> Vec<Vec<u8>> {
     let mut boards = vec![];
@@ -27,12 +30,17 @@ fn the_list_is_that_of_the_reference_on_every_instruction_set_and_thread_count()
 }
 
 #[test]
-fn batches_of_several_roots_come_valid_in_order_and_complete() {
-    let boards: Vec<_> = nqueens::solutions(14).unwrap().collect();
-    assert_eq!(boards.len(), 365_596);
+fn a_part_of_a_large_board_that_is_rich_in_solutions_comes_in_small_batches_in_order_and_complete() {
+    let puzzle = RICH_START.into_iter().enumerate().try_fold(plain(32), Puzzle::with_queen).unwrap();
+    let (lister, mut largest) = (Lister::new(puzzle), 0);
+    let note = |len: usize| ControlFlow::<()>::Continue(largest = largest.max(len));
+    assert!(lister.for_each_batch(|boards| boards.len(), note).unwrap().is_continue());
+    let boards: Vec<_> = lister.solutions().unwrap().collect();
+    assert!(largest <= 1536 && boards.len() > 50_000, "{largest} of {}", boards.len());
+    assert_eq!(boards.len() as u128, Counter::new(puzzle).run().unwrap().solutions);
     assert!(boards.is_sorted_by(|one, next| one < next));
     assert!(boards.iter().all(|board| Board::new(board.columns()).unwrap() == *board));
-    assert!(visited(&Lister::new(plain(14)).threads(17)).iter().eq(boards.iter().map(Board::columns)));
+    assert!(visited(&lister.threads(17)).iter().eq(boards.iter().map(Board::columns)));
 }
 
 #[test]

@@ -68,7 +68,7 @@ fn parse(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
 }
 
 fn is_filler(character: char) -> bool {
-    character.is_whitespace() || character == '"' || DELIMITERS.contains(&character)
+    character.is_whitespace() || matches!(character, '"' | '`') || DELIMITERS.contains(&character)
 }
 
 fn marks(text: &str) -> Result<Vec<Mark>, String> {

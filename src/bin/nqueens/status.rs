@@ -56,6 +56,8 @@ impl Meter {
         if io::stderr().is_terminal() && !self.bar().is_hidden() {
             self.bar().set_position((done * BAR_STEPS) as u64);
             self.bar().set_message(text);
+            // From the end of the line, the ^C that a terminal echoes would wrap, and leave the bar behind.
+            _ = io::stderr().write_all(b"\r");
         } else if elapsed >= self.next_log {
             self.next_log = elapsed + LOG_EVERY;
             self.console.note(format_args!("{}: {text}", self.label));

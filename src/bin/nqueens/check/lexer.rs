@@ -26,7 +26,13 @@ pub fn after_caption(line: &str) -> Option<&str> {
     let letters = word.chars().take_while(|it| it.is_alphabetic());
     let is_word = letters.clone().count() > 1 && letters.clone().any(|letter| !matches!(letter, 'Q' | 'q'));
     let is_assignment = letters.count() == 1 && word.contains('=');
-    (is_word || is_assignment).then(|| {
+    // As in "NaN 3 0 2": a solution with a fault in it.
+    let is_spoilt = || {
+        let numbers =
+            text.rsplit(is_separator).filter(|field| !field.is_empty()).take_while(|field| field.parse::<u8>().is_ok());
+        !text.contains([':', '=', '[']) && numbers.count() >= 3
+    };
+    ((is_word || is_assignment) && !is_spoilt()).then(|| {
         let rest = text.find('[').or_else(|| text.rfind([':', '=']).map(|at| at + 1)).map_or("", |at| &text[at..]);
         // What is left of "Total: 92" or "Time: 0.1 s" is no solution.
         let pieces = || tokens(rest);
