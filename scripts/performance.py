@@ -115,7 +115,9 @@ def peers(args: argparse.Namespace) -> str:
         ratio = "" if name == "nqueens" else f" ({times[name][n] / times['nqueens'][n]:.0f}×)"
         return show(times[name][n]) + ratio
 
-    return table(["program", *(f"n={n}" for n in args.sizes)], ([it, *(cell(it, n) for n in args.sizes)] for it in times))
+    return table(
+        ["program", *(f"n={n}" for n in args.sizes)], ([it, *(cell(it, n) for n in args.sizes)] for it in times)
+    )
 
 
 def chart(times: dict[str, dict[int, float]], path: Path) -> None:
