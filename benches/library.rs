@@ -1,5 +1,4 @@
 //! Criterion benchmarks of each engine, kernel and feature, on one thread unless the name says otherwise.
-#![expect(missing_docs, reason = "criterion_group! makes a public function")]
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use nqueens::probe::Probe;
@@ -43,9 +42,7 @@ fn features(criterion: &mut Criterion) {
     criterion.bench_function("count(8)", |bencher| bencher.iter(|| nqueens::count(black_box(8)).unwrap()));
     criterion.bench_function("solutions(13)", |bencher| bencher.iter(|| nqueens::solutions(13).unwrap().count()));
     criterion.bench_function("for_each/14/all CPUs", |bencher| {
-        bencher.iter(|| {
-            Lister::new(plain(14)).for_each(|board| ControlFlow::<()>::Continue(_ = black_box(board))).unwrap()
-        });
+        bencher.iter(|| Lister::new(plain(14)).for_each(|_| ControlFlow::<()>::Continue(())).unwrap());
     });
 
     let mut random = fastrand::Rng::with_seed(1);

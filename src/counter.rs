@@ -183,6 +183,7 @@ impl Counter {
             }
             (subtotals, file) = (saved.subtotals.into_iter().collect(), Some(resumed));
         } else if let Some(path) = &self.checkpoint {
+            run::check_fits(run::memory_needed(&*plan, threads.min(share.len())))?;
             file = Some(CheckpointFile::create(path, header())?);
         }
         let mut saver = Saver::new(file, self.autosave.as_ref(), start, on_event);

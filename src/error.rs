@@ -12,6 +12,10 @@ pub enum Error {
     #[error("a board of size {0} is too large; the size is 0 to {max}", max = Puzzle::MAX_SIZE)]
     TooLarge(usize),
 
+    /// Text is not a [`Square`].
+    #[error("a square is ROW,COLUMN, counting from 0, as in 0,3")]
+    Square,
+
     /// A square is not on the board.
     #[error("square {square} is off the {size}×{size} board; rows and columns count from 0")]
     OffBoard {

@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::squares::Squares;
 use std::fmt;
+use std::str::FromStr;
 
 /// A square of a board. Rows and columns count from 0, from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -30,6 +31,17 @@ impl Square {
 impl From<(usize, usize)> for Square {
     fn from((row, column): (usize, usize)) -> Self {
         Self { row, column }
+    }
+}
+
+/// From `row,column`.
+impl FromStr for Square {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let numbers =
+            text.split_once(',').and_then(|(row, column)| row.trim().parse().ok().zip(column.trim().parse().ok()));
+        numbers.map(Self::from).ok_or(Error::Square)
     }
 }
 

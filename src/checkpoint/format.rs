@@ -84,11 +84,8 @@ impl Header {
 
     fn parse(lines: &[&str]) -> Option<Self> {
         let field = |name: &str| lines.iter().find_map(|line| line.strip_prefix(name)).map(str::trim);
-        let squares = |name| {
-            let square =
-                |text: &str| text.split_once(',').and_then(|(row, column)| row.parse().ok().zip(column.parse().ok()));
-            field(name)?.split_whitespace().map(square).collect::<Option<Vec<(usize, usize)>>>()
-        };
+        let squares =
+            |name| field(name)?.split_whitespace().map(|square| square.parse().ok()).collect::<Option<Vec<Square>>>();
         let puzzle = Puzzle::new(field("size")?.parse().ok()?).ok()?;
         let puzzle = squares("queens")?.into_iter().try_fold(puzzle, Puzzle::with_queen).ok()?;
         let puzzle = squares("blocked")?.into_iter().try_fold(puzzle, Puzzle::with_block).ok()?;
@@ -132,9 +129,9 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Saved>, CheckpointError> {
     {
         return Err(CheckpointError::NewerFormat(version));
     }
-    let mut lines = lines.peekable();
     let Some(header) = Header::parse(&header) else {
-        let is_unfinished = lines.peek().is_none() && !bytes.contains(&b'\r');
+        let line_ends = bytes.iter().filter(|&&byte| byte == b'\n' || byte == b'\r').count();
+        let is_unfinished = line_ends < HEADER_LINES;
         return if is_unfinished { Ok(None) } else { Err(CheckpointError::DamagedHeader) };
     };
 

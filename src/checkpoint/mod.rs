@@ -62,7 +62,9 @@ pub enum CheckpointError {
     OtherPlan,
 
     /// Two counts of one task differ.
-    #[error("task {task} has the subtotal {here} here, but {elsewhere} {source_of_other}; count that shard again")]
+    #[error(
+        "task {task} has the subtotal {here} here, but {elsewhere} {source_of_other}; delete the faulty file, and count its shard again"
+    )]
     Disagreement {
         /// The task's number.
         task: usize,

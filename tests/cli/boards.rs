@@ -54,6 +54,9 @@ fn puzzles_and_their_errors() {
     folder.write("slip", "....\n..O.\n....\n....\n");
     folder.write("slip-in-first-row", "..O.\n....\n....\n....\n");
     folder.write("trimmed.csv", ",,\n,,\n,,Q\n");
+    folder.write("padded-or-not.csv", ",,\n,x,-\n,x,x\n");
+    folder.write("slip-above-a-square", "Q o . . .\n. . . .\n. . . .\n. . . .\n. . . .\n");
+    folder.write("other-marks", "Qooo\noooo\n-\n");
     folder.write("empty", "");
     folder.write("binary", [0x89, b'P', 0, 0xff]);
     folder.write("huge", ".".repeat(2 << 20));
@@ -74,6 +77,10 @@ fn puzzles_and_their_errors() {
         "--board slip",
         "--board slip-in-first-row",
         "--board trimmed.csv",
+        "--board padded-or-not.csv",
+        "list 3 --board padded-or-not.csv",
+        "--board slip-above-a-square",
+        "--board other-marks",
         "--board empty",
         "--board binary",
         "--board huge",

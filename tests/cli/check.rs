@@ -60,6 +60,15 @@ fn verdicts() {
         ("--partial", r#"[[".Q..","...Q","Q..."],["..Q."]]"#),
         ("--partial", "[[1,3,0,2],[2,0,3,1]"),
         ("--partial", "1 3 x 2"),
+        ("--partial", "1 3 0 2\n0 1 2 None"),
+        ("--partial", "1 3 0 2\n1 None 0 2"),
+        ("--partial", "1 3 0 2\nSolution 2: 0 1 2 3 (dup)"),
+        ("--partial", "1 3 0 2\nXQXX"),
+        ("--partial", "#Q##\n###Q"),
+        ("--partial --size 8", "Segmentation fault"),
+        ("--size 3", "Solution 1: 0 1 2 ok"),
+        ("--size 3", "No solutions"),
+        ("", ".Q..\n...Q\nQ...\n..Q.\n----\n..Q.\nQ...\n...Q\n.Q.."),
         ("--partial", "1,3,0,2\nNaN,0,3,1"),
     ];
     let case = |(args, input): &(&str, &str)| {

@@ -65,6 +65,7 @@ fn every_help_has_examples() {
 #[cfg(target_os = "linux")]
 fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
     let folder = Folder::new();
+    crate::Outcome::from(folder.shell("nqueens 8 >/dev/full").output().unwrap()).fails(1, "the count for n=8 is 92");
     for args in ["8", "table 0..30", "list 26", "list 6 --format svg", "completions zsh", "bench 8 -q"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);

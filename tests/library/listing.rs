@@ -33,7 +33,10 @@ fn the_list_is_that_of_the_reference_on_every_instruction_set_and_thread_count()
 fn a_part_of_a_large_board_that_is_rich_in_solutions_comes_in_small_batches_in_order_and_complete() {
     let puzzle = RICH_START.into_iter().enumerate().try_fold(plain(32), Puzzle::with_queen).unwrap();
     let (lister, mut largest) = (Lister::new(puzzle), 0);
-    let note = |len: usize| ControlFlow::<()>::Continue(largest = largest.max(len));
+    let note = |len: usize| {
+        largest = largest.max(len);
+        ControlFlow::<()>::Continue(())
+    };
     assert!(lister.for_each_batch(|boards| boards.len(), note).unwrap().is_continue());
     let boards: Vec<_> = lister.solutions().unwrap().collect();
     assert!(largest <= 1536 && boards.len() > 50_000, "{largest} of {}", boards.len());

@@ -43,7 +43,7 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     let counting = Counting { settings: &args.settings, puzzle, checkpoint, console };
     let Some(shard) = args.shard else {
         let (record, run) = counting.total()?;
-        record.print(args.format)?;
+        record.print(args.format).map_err(|error| record.unprinted(error))?;
         console.note(format_args!("{}; {}", summary(&run, checkpoint), record.agreement()));
         return Ok(());
     };

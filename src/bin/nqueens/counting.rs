@@ -43,7 +43,8 @@ impl Counting<'_> {
         let count = count_with(self.settings.engine.0)?;
         let mut record = Record::new(&self.puzzle, self.settings.search.unique, count.run.engine, count.solutions)?;
         if let Some(engine) = second_engine {
-            let second = count_with(Some(engine))?;
+            let first = format_args!("{} had counted {}, not yet verified", count.run.engine, count.solutions);
+            let second = count_with(Some(engine)).map_err(|failure| failure.keeping(first))?;
             if second.solutions != count.solutions {
                 return Err(Failure::Failed(format!(
                     "the engines disagree: {} counted {}, and {engine} {}. Suspect the hardware; if it happens \
@@ -91,7 +92,7 @@ impl Counting<'_> {
     ) -> Result<T, Failure> {
         let counter = self.counter(engine)?;
         let label = shard.map_or(String::new(), |shard| format!(", shard {shard}"));
-        let (mut resume, mut started) = (None, false);
+        let (mut resume, mut saved, mut started) = (None, "the work is saved", false);
         let outcome = signals::cancelling(|cancel| {
             let mut meter = self.console.meter(format!("n={}{label}", self.puzzle.size()));
             run(counter.cancel_with(cancel), &mut |event| match event {
@@ -111,13 +112,16 @@ impl Counting<'_> {
                     }
                 }
                 Event::AutosaveFailed(error) => {
-                    meter.note(format_args!("warning: counting on without saving. {error}"))
+                    saved = "only the work from before saving failed is kept";
+                    meter.note(format_args!("warning: counting on without saving. {error}"));
                 }
                 _ => {}
             })
         });
-        outcome
-            .map_err(|error| if let Error::Cancelled = error { Failure::Interrupted { resume } } else { error.into() })
+        outcome.map_err(|error| match (error, resume) {
+            (Error::Cancelled, Some(command)) => Failure::Interrupted(format!("; {saved}. Resume with:\n  {command}")),
+            (error, _) => error.into(),
+        })
     }
 
     /// It spells the puzzle out, so it works even if a board file has changed. The checkpoint knows the engine.

@@ -10,21 +10,27 @@ pub enum Failure {
     Usage(String),
     /// A failure, a wrong count, or an invalid or incomplete list or merge: status 1.
     Failed(String),
-    /// A signal came: status 128 plus its number.
-    Interrupted { resume: Option<String> },
+    /// A signal came: status 128 plus its number. The text says what became of the work.
+    Interrupted(String),
     /// The reader of standard output has all it wants.
     ClosedPipe,
 }
 
 impl Failure {
+    /// Adds a result that would be lost otherwise.
+    pub fn keeping(self, result: std::fmt::Arguments) -> Self {
+        match self {
+            Self::Failed(message) => Self::Failed(format!("{message}\n{result}")),
+            Self::Interrupted(notes) => Self::Interrupted(format!("{notes}\n{result}")),
+            other => other,
+        }
+    }
+
     pub fn report(self) -> ExitCode {
         let (message, status) = match self {
             Self::Usage(message) => (format!("error: {message}"), 2),
             Self::Failed(message) => (format!("error: {message}"), 1),
-            Self::Interrupted { resume: None } => ("interrupted".into(), crate::signals::exit_status()),
-            Self::Interrupted { resume: Some(command) } => {
-                (format!("interrupted; the work is saved. Resume with:\n  {command}"), crate::signals::exit_status())
-            }
+            Self::Interrupted(notes) => (format!("interrupted{notes}"), crate::signals::exit_status()),
             Self::ClosedPipe => return ExitCode::SUCCESS,
         };
         _ = writeln!(io::stderr(), "{message}");
@@ -35,7 +41,7 @@ impl Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
-            Error::Cancelled => Self::Interrupted { resume: None },
+            Error::Cancelled => Self::Interrupted(String::new()),
             Error::Checkpoint { problem: CheckpointError::Write(_) | CheckpointError::Disagreement { .. }, .. }
             | Error::Spawn { .. }
             | Error::NothingToMerge

@@ -1,10 +1,11 @@
 //! `--board` files: a square grid, as people type it or as a spreadsheet saves it.
 //!
-//! The grid must come out square. That is what makes it safe to pass over titles, blank lines and separators:
-//! dropping a real row or square always ends in an error, never in another puzzle.
+//! The grid must come out square, which is what makes it safe to pass over titles, blank lines and separators.
+//! Where two readings are both square, it asks for N.
 
 use crate::failure::Failure;
 use crate::input;
+use crate::status::plural;
 use nqueens::Puzzle;
 use std::fs::File;
 use std::io::Read;
@@ -50,19 +51,22 @@ fn parse(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
     for &(line, text) in body {
         rows.push(Row { line, marks: marks(text).map_err(|problem| format!("line {line}, {problem}"))? });
     }
-    let has_dots = rows.iter().any(|row| row.marks.contains(&Mark::Empty));
-    if !has_dots && body.iter().any(|(_, text)| text.contains(DELIMITERS) && cells(text).any(|cell| cell.is_empty())) {
-        rows = with_blank_cells(body, size)?;
-    }
     rows.retain(|row| !row.marks.is_empty());
+    if body.iter().any(|(_, text)| text.contains(DELIMITERS) && cells(text).any(|cell| cell.is_empty())) {
+        rows = read_blank_cells(rows, body, size)?;
+    }
 
-    // What looked like a title is more likely the first row, with a slip in it.
-    if rows.first().is_none_or(|row| row.marks.len() > rows.len())
-        && let Some((line, text)) = title.map(|title| lines[title])
-        && rows.first().is_none_or(|row| text.chars().filter(|&it| !is_filler(it)).count() <= row.marks.len())
+    // What looked like a title may be a row with a slip in it.
+    if let Some((line, text)) = title.map(|title| lines[title])
         && let Err(problem) = marks(text)
     {
-        return Err(format!("line {line}, {problem}"));
+        let characters = || text.chars().filter(|&it| !is_filler(it));
+        let is_mostly_marks = 2 * characters().filter(|&it| "Qq._".contains(it)).count() > characters().count();
+        let is_missing_row =
+            rows.first().is_none_or(|row| (rows.len() + 1..=row.marks.len()).contains(&characters().count()));
+        if is_mostly_marks || is_missing_row || (rows.len() == 1 && size.is_none()) {
+            return Err(format!("line {line}, {problem}"));
+        }
     }
     puzzle(&rows, size)
 }
@@ -85,22 +89,33 @@ fn cells(text: &str) -> impl Iterator<Item = Vec<Mark>> {
     text.split(DELIMITERS).map(|cell| marks(cell).unwrap_or_default())
 }
 
-/// Reads a spreadsheet whose empty squares are empty cells.
-fn with_blank_cells(lines: &[(usize, &str)], size: Option<usize>) -> Result<Vec<Row>, String> {
+/// A spreadsheet's blank cells are either empty squares, or padding around the grid that `without_blanks` holds.
+fn read_blank_cells(
+    without_blanks: Vec<Row>,
+    lines: &[(usize, &str)],
+    size: Option<usize>,
+) -> Result<Vec<Row>, String> {
     let row = |&(line, text): &(usize, &str)| Row {
         line,
         marks: cells(text).flat_map(|cell| if cell.is_empty() { vec![Mark::Empty] } else { cell }).collect(),
     };
     let rows: Vec<_> = lines.iter().filter(|(_, text)| !text.trim_matches(' ').is_empty()).map(row).collect();
-    let is_marked = |mark: &Mark| *mark != Mark::Empty;
-    let reaches_right = rows.iter().any(|row| row.marks.last().is_some_and(is_marked));
-    let reaches_bottom = rows.last().is_some_and(|row| row.marks.iter().any(is_marked));
-    if size.is_none() && reaches_right && reaches_bottom {
-        return Err("empty squares are blank cells here, and spreadsheets drop blank rows and columns at the end, \
-                    so the size is uncertain; give N as well, or write . in the empty squares"
-            .into());
-    }
-    Ok(rows)
+    let is_square = |rows: &[Row]| puzzle(rows, size).is_ok();
+    let is_certain = if without_blanks.iter().any(|row| row.marks.contains(&Mark::Empty)) {
+        if !is_square(&rows) {
+            return Ok(without_blanks);
+        }
+        !is_square(&without_blanks)
+    } else {
+        // Spreadsheets drop blank rows and columns at the end, so marks on both far edges may hide a larger board.
+        let is_marked = |mark: &Mark| *mark != Mark::Empty;
+        let reaches_right = rows.iter().any(|row| row.marks.last().is_some_and(is_marked));
+        let reaches_bottom = rows.last().is_some_and(|row| row.marks.iter().any(is_marked));
+        size.map_or(!(reaches_right && reaches_bottom), |_| is_square(&rows))
+    };
+    let uncertain =
+        "blank cells leave the size of this board uncertain; write . in every empty square, or give the right N";
+    if is_certain { Ok(rows) } else { Err(uncertain.into()) }
 }
 
 fn puzzle(rows: &[Row], size: Option<usize>) -> Result<Puzzle, String> {
@@ -110,15 +125,12 @@ fn puzzle(rows: &[Row], size: Option<usize>) -> Result<Puzzle, String> {
     let model = rows.iter().find(|row| row.marks.len() == rows.len()).unwrap_or(first);
     let width = model.marks.len();
     if let Some(row) = rows.iter().find(|row| row.marks.len() != width) {
-        let (line, squares) = (row.line, row.marks.len());
-        return Err(format!(
-            "line {line} has {squares} squares, but line {} has {width}; make the rows equal",
-            model.line
-        ));
+        let (line, squares) = (row.line, plural(row.marks.len(), "square"));
+        return Err(format!("line {line} has {squares}, but line {} has {width}; make the rows equal", model.line));
     }
     if rows.len() != width {
-        let (height, from, to) = (rows.len(), first.line, last.line);
-        return Err(format!("lines {from} to {to} hold {height} rows of {width} squares; make the board square"));
+        let (height, from, to) = (plural(rows.len(), "row"), first.line, last.line);
+        return Err(format!("lines {from} to {to} hold {height} of width {width}; make the board square"));
     }
     if let Some(size) = size.filter(|&size| size != width) {
         return Err(format!("the grid is {width}×{width}, but N is {size}; leave N out, or correct it"));

@@ -41,19 +41,20 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
         })?;
         console.note(format_args!("audit: counted {} again, with the same subtotals", plural(audited, "task")));
     }
-    let Some(total) = merged.total()? else { return Err(incomplete(&merged, args.format)?) };
+    let Some(total) = merged.total()? else { return Err(incomplete(&merged, args.format)) };
     let record = Record::new(&merged.puzzle(), merged.unique(), merged.engine(), total)?;
     record.print(args.format)?;
     console.note(format_args!("n={}, {}, every task covered; {}", record.n, record.engine, record.agreement()));
     Ok(())
 }
 
-fn incomplete(merged: &Merged, format: Format) -> Result<Failure, Failure> {
+fn incomplete(merged: &Merged, format: Format) -> Failure {
     let (size, unfinished) = (merged.puzzle().size(), merged.unfinished());
     if format == Format::Json {
         let describe = |it: &ShardStatus| serde_json::json!({"shard": it.shard.to_string(), "done": it.done, "missing": !it.has_file});
         let shards: Vec<_> = unfinished.iter().map(describe).collect();
-        print_json(&serde_json::json!({"n": size, "done": merged.done(), "unfinished": shards}))?;
+        // The status and the message below matter more than a failure to print.
+        _ = print_json(&serde_json::json!({"n": size, "done": merged.done(), "unfinished": shards}));
     }
     let mut lines = vec![format!("the count of n={size} is {} done, so there is no total yet", percent(merged.done()))];
     let both_missing = |one: &ShardStatus, next: &ShardStatus| {
@@ -64,5 +65,5 @@ fn incomplete(merged: &Merged, format: Format) -> Result<Failure, Failure> {
         [first, .., last] => format!("shards {} to {} are missing", first.shard, last.shard),
         _ => format!("shard {} is missing", shards[0].shard),
     }));
-    Ok(Failure::Failed(lines.join("\n  ") + "\nrun or resume these with `nqueens count`, then merge again"))
+    Failure::Failed(lines.join("\n  ") + "\nrun or resume these with `nqueens count`, then merge again")
 }

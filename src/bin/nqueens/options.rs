@@ -17,12 +17,6 @@ pub fn threads(text: &str) -> Result<usize, String> {
     threads.ok_or_else(|| format!("a thread count is a whole number from 1 to {MAX_THREADS}"))
 }
 
-fn square(text: &str) -> Result<Square, &'static str> {
-    let numbers =
-        text.split_once(',').and_then(|(row, column)| row.trim().parse().ok().zip(column.trim().parse().ok()));
-    numbers.map(Square::from).ok_or("a square is ROW,COLUMN, counting from 0, as in 0,3")
-}
-
 /// `auto`, or one of several things.
 #[derive(Clone, Copy)]
 pub struct OrAuto<T>(pub Option<T>);
@@ -78,11 +72,11 @@ pub struct PuzzleArgs {
     n: Option<usize>,
 
     /// Place a queen, counting rows and columns from 0; may be repeated
-    #[arg(long, value_name = "R,C", value_parser = square, allow_hyphen_values = true, help_heading = "Puzzle")]
+    #[arg(long, value_name = "R,C", allow_hyphen_values = true, help_heading = "Puzzle")]
     queen: Vec<Square>,
 
     /// Keep queens off a square; may be repeated
-    #[arg(long, value_name = "R,C", value_parser = square, allow_hyphen_values = true, help_heading = "Puzzle")]
+    #[arg(long, value_name = "R,C", allow_hyphen_values = true, help_heading = "Puzzle")]
     block: Vec<Square>,
 
     /// Read a grid: Q for a queen; . _ or - for an empty square; * x or # for a blocked one

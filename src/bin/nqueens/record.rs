@@ -72,6 +72,11 @@ impl Record {
         if self.verified { format!("both engines agree; {published}") } else { published }
     }
 
+    /// A count may have taken days, so it goes into the message if it cannot be printed.
+    pub fn unprinted(&self, error: io::Error) -> Failure {
+        Failure::from(error).keeping(format_args!("the count for n={} is {}", self.n, self.count))
+    }
+
     pub fn print(&self, format: Format) -> io::Result<()> {
         match format {
             Format::Text => writeln!(io::stdout(), "{}", self.count),

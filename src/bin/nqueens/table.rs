@@ -46,7 +46,7 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     for size in args.sizes.clone() {
         let counting = Counting { settings: &args.settings, puzzle: Puzzle::new(size)?, checkpoint: None, console };
         let (record, run) = counting.total()?;
-        print_row(args, &record, &run)?;
+        print_row(args, &record, &run).map_err(|error| record.unprinted(error))?;
     }
     Ok(())
 }

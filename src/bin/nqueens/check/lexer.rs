@@ -18,35 +18,41 @@ fn is_separator(character: char) -> bool {
     character.is_whitespace() || matches!(character, ',' | ';' | '|' | '"' | '\'' | '`' | '“' | '”' | '‘' | '’')
 }
 
-/// If the line starts with words, such as `Solution 1:` or `Output =`, what follows them.
+/// If the line starts with words, such as `Solution 1:` or `Output =`, what is left to read of it.
+/// Whatever looks like a solution, even a faulty one, is never passed over.
 pub fn after_caption(line: &str) -> Option<&str> {
     let text = line.trim_start_matches(is_separator);
-    // A number may lead, as in "92 solutions" and "8-Queens".
-    let word = text.trim_start_matches(|it: char| it.is_ascii_digit() || it == ' ' || it == '-');
-    let letters = word.chars().take_while(|it| it.is_alphabetic());
-    let is_word = letters.clone().count() > 1 && letters.clone().any(|letter| !matches!(letter, 'Q' | 'q'));
-    let is_assignment = letters.count() == 1 && word.contains('=');
-    // As in "NaN 3 0 2": a solution with a fault in it.
-    let is_spoilt = || {
-        let numbers =
-            text.rsplit(is_separator).filter(|field| !field.is_empty()).take_while(|field| field.parse::<u8>().is_ok());
-        !text.contains([':', '=', '[']) && numbers.count() >= 3
+    // One number may lead, as in "92 solutions" and "8-Queens".
+    let word = text.trim_start_matches(|it: char| it.is_ascii_digit()).trim_start_matches([' ', '-']);
+    let letters = word.chars().take_while(|letter| letter.is_alphabetic()).count();
+    if !(letters > 1 || letters == 1 && word.contains('=')) || is_row(text) {
+        return None;
+    }
+    let rest = match text.find('[') {
+        Some(bracket) => return Some(&text[bracket..]),
+        None => text.rfind([':', '=']).map_or("", |at| &text[at + 1..]),
     };
-    ((is_word || is_assignment) && !is_spoilt()).then(|| {
-        let rest = text.find('[').or_else(|| text.rfind([':', '=']).map(|at| at + 1)).map_or("", |at| &text[at..]);
-        // What is left of "Total: 92" or "Time: 0.1 s" is no solution.
-        let pieces = || tokens(rest);
-        let is_data = pieces().all(|token| !matches!(token, Token::Unknown(_)))
-            && (rest.starts_with('[') || !(rest.contains('.') && rest.contains(|it: char| it.is_ascii_digit())))
-            && !matches!(pieces().take(2).collect::<Vec<_>>()[..], [Token::Digits(_)]);
-        if is_data || rest.starts_with('[') { rest } else { "" }
-    })
+    if is_row(rest) || has_columns(rest) { Some(rest) } else { (!has_columns(text)).then_some("") }
+}
+
+/// Whether this is a queen among marks, of which not all need be ones that a solution may use.
+fn is_row(text: &str) -> bool {
+    text.contains(['Q', 'q']) && text.chars().all(|it| is_separator(it) || "Qq._-xXoO0#*".contains(it))
+}
+
+/// Whether two numbers follow each other.
+fn has_columns(text: &str) -> bool {
+    let fields = text.split(|it| is_separator(it) || "(){}".contains(it)).filter(|field| !field.is_empty());
+    fields
+        .clone()
+        .zip(fields.skip(1))
+        .any(|pair| <[&str; 2]>::from(pair).iter().all(|field| field.parse::<i8>().is_ok()))
 }
 
 pub fn tokens(mut line: &str) -> impl Iterator<Item = Token<'_>> {
     std::iter::from_fn(move || {
         line = line.trim_start_matches(is_separator);
-        let first = line.chars().next().filter(|&first| first != '#' && !line.starts_with("//"))?;
+        let first = line.chars().next().filter(|&first| (first != '#' || is_row(line)) && !line.starts_with("//"))?;
         let run = |belongs: fn(u8) -> bool| &line[..line.bytes().position(|byte| !belongs(byte)).unwrap_or(line.len())];
         let token = match first {
             '[' | '(' | '{' => Token::Open,

@@ -45,8 +45,9 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
         return Err(Failure::Failed(format!("line {}: this repeats the solution on line {}", again.line, first.line)));
     }
     let valid = plural(entries.len(), "valid, distinct solution");
-    let verdict = match size {
+    let verdict = match size.filter(|_| !(args.partial && entries.is_empty())) {
         None if args.partial && captions.is_empty() => valid,
+        None if args.partial => return Err(Failure::Failed("the input has words in it, but no solution".into())),
         None => {
             return Err(Failure::Failed(
                 "the input has no solution in it; for a board that has none, give its --size".into(),

@@ -4,6 +4,7 @@
 
 use super::lexer::{self, Token};
 use crate::input;
+use crate::status::plural;
 use nqueens::{Board, Error, Puzzle, Square};
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +36,8 @@ pub struct Reader {
     spaced_row: String,
     /// Whether a blank line followed the first row, so that one follows each.
     double_spaced: bool,
+    /// If so, a line of dashes is a row without a queen, not a rule between boards.
+    dashes_are_squares: bool,
 }
 
 impl Reader {
@@ -111,15 +114,12 @@ impl Reader {
     }
 
     fn add_row(&mut self, row: &str) -> Result<(), String> {
-        // A rule between two boards.
-        if self.columns.is_empty()
-            && row.len() > 2
-            && row.bytes().all(|byte| byte == b'-')
-            && self.list.size != Some(row.len())
-        {
+        let is_rule = row.len() > 2 && row.bytes().all(|byte| byte == b'-');
+        if is_rule && self.columns.is_empty() && !self.dashes_are_squares {
             return Ok(());
         }
-        self.expect_size(row.len(), "this row has", "squares")?;
+        self.dashes_are_squares |= row.as_bytes().contains(&b'-');
+        self.expect_size(row.len(), "this row has", "square")?;
         let mut queens = row.bytes().enumerate().filter(|(_, byte)| byte.eq_ignore_ascii_case(&b'Q'));
         let mut queen = || queens.next().map(|(column, _)| Square { row: self.columns.len(), column });
         match (queen(), queen()) {
@@ -150,7 +150,7 @@ impl Reader {
     fn add_board(&mut self) -> Result<(), String> {
         let (line, size) = (self.start, self.columns.len());
         let last_line = std::mem::replace(&mut self.line, line);
-        self.expect_size(size, "this solution has", if self.as_rows { "rows" } else { "columns" })?;
+        self.expect_size(size, "this solution has", if self.as_rows { "row" } else { "column" })?;
         let is_one_based = !self.columns.contains(&0) && self.columns.iter().max() == Some(&(size as u8));
         let board = Board::new(&self.columns).map_err(|error| match error {
             _ if is_one_based => {
@@ -171,7 +171,11 @@ impl Reader {
             return Err(self.here(Error::TooLarge(found)));
         }
         let size = *self.list.size.get_or_insert(found);
-        if found == size { Ok(()) } else { Err(self.here(format!("{subject} {found} {unit}, but n is {size}"))) }
+        if found == size {
+            Ok(())
+        } else {
+            Err(self.here(format!("{subject} {}, but n is {size}", plural(found, unit))))
+        }
     }
 
     fn here(&self, problem: impl std::fmt::Display) -> String {
