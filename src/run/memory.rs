@@ -41,11 +41,16 @@ pub fn check_fits(needed: u64) -> Result<(), Error> {
 fn limit() -> Option<u64> {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    let mut limits = vec![Some(system.total_memory()).filter(|&bytes| bytes > 0), Some(usize::MAX as u64)];
-    #[cfg(unix)]
-    limits.extend([rlimit::Resource::AS, rlimit::Resource::DATA].map(|resource| resource.get_soft().ok()));
-    #[cfg(target_os = "linux")]
-    limits.push(cgroup_limit("/".as_ref()));
+    let limits = [
+        Some(system.total_memory()).filter(|&bytes| bytes > 0),
+        Some(usize::MAX as u64),
+        #[cfg(unix)]
+        rlimit::Resource::AS.get_soft().ok(),
+        #[cfg(unix)]
+        rlimit::Resource::DATA.get_soft().ok(),
+        #[cfg(target_os = "linux")]
+        cgroup_limit("/".as_ref()),
+    ];
     limits.into_iter().flatten().min()
 }
 
