@@ -22,7 +22,9 @@ impl Memory {
     }
 
     pub fn total(self, open_groups: usize, threads: usize, tasks: usize) -> u64 {
-        BASE + self.per_group * open_groups as u64 + self.per_thread * threads as u64 + PER_TASK * tasks as u64
+        let live = self.per_group * open_groups as u64 + self.per_thread * threads as u64 + PER_TASK * tasks as u64;
+        // Over a long run, the allocator holds on to some of what earlier groups freed.
+        BASE + live + live / 3
     }
 }
 
