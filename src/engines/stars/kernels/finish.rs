@@ -114,15 +114,23 @@ const FIRST_PASS: usize = 6;
 /// They lie in one row in memory, as they are read from front to back.
 #[derive(Default)]
 pub struct Endings {
-    columns: Vec<u16>,
-    pairs: Vec<Pair>,
-    /// For each class, where its columns and its pairs are.
+    columns: Vec<FreeColumn>,
+    partners: Vec<Partner>,
+    /// For each class, where its columns and their partners are.
     classes: Vec<[Range<usize>; 2]>,
 }
 
+/// The column x of some endings. It stays in registers for all of them, which saves a third of the loads.
 #[derive(Clone, Copy)]
-struct Pair {
-    columns: [u16; 2],
+struct FreeColumn {
+    offset: u16,
+    partners: u16,
+}
+
+/// The column y of an ending, which lies to the right of x.
+#[derive(Clone, Copy)]
+struct Partner {
+    offset: u16,
     gap: u16,
     c: u16,
 }
@@ -130,28 +138,28 @@ struct Pair {
 impl Endings {
     pub fn add_class(&mut self, endings: &[Ending]) {
         let offset = |column: usize| (column * COLUMN) as u16;
-        let pair = |ending: &Ending| {
-            let columns @ [left, right] = ending.columns.map(usize::from);
-            Pair { columns: columns.map(offset), gap: offset(right - left), c: ending.c }
-        };
         let columns: Lines = endings.iter().flat_map(|ending| ending.columns).map(usize::from).collect();
-        let starts = (self.columns.len(), self.pairs.len());
-        self.columns.extend(columns.iter().map(offset));
-        self.pairs.extend(endings.iter().map(pair));
-        self.classes.push([starts.0..self.columns.len(), starts.1..self.pairs.len()]);
+        let starts = (self.columns.len(), self.partners.len());
+        for x in columns.iter() {
+            let with_x = endings.iter().filter(|ending| usize::from(ending.columns[0]) == x);
+            let partners = with_x.map(|ending| (usize::from(ending.columns[1]), ending.c));
+            self.columns.push(FreeColumn { offset: offset(x), partners: partners.clone().count() as u16 });
+            self.partners.extend(partners.map(|(y, c)| Partner { offset: offset(y), gap: offset(y - x), c }));
+        }
+        self.classes.push([starts.0..self.columns.len(), starts.1..self.partners.len()]);
     }
 
     #[inline(always)]
     pub fn of(&self, class: usize) -> ClassEndings<'_> {
-        let [columns, pairs] = self.classes[class].clone();
-        ClassEndings { columns: &self.columns[columns], pairs: &self.pairs[pairs] }
+        let [columns, partners] = self.classes[class].clone();
+        ClassEndings { columns: &self.columns[columns], partners: &self.partners[partners] }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct ClassEndings<'a> {
-    columns: &'a [u16],
-    pairs: &'a [Pair],
+    columns: &'a [FreeColumn],
+    partners: &'a [Partner],
 }
 
 /// Finishes the classes of one star. It is as long as an offset can be large, which spares it a bounds check.
@@ -212,13 +220,13 @@ impl Finisher {
             span.start += 2 * lanes;
         }
         self.find_open_squares(simd, &diagonals, endings.columns);
-        self.count::<S, PASSES>(simd, endings.pairs, tally);
+        self.count::<S, PASSES>(simd, endings, tally);
     }
 
     #[inline(always)]
-    fn find_open_squares<S: Simd>(&mut self, simd: S, passes: &[[[S::u8s; 2]; 2]], columns: &[u16]) {
+    fn find_open_squares<S: Simd>(&mut self, simd: S, passes: &[[[S::u8s; 2]; 2]], columns: &[FreeColumn]) {
         let own_rows = [self.own_rows[0].load(simd), self.own_rows[1].load(simd)];
-        for &column in columns {
+        for &FreeColumn { offset: column, .. } in columns {
             for (pass, diagonals) in passes.iter().enumerate() {
                 let mut open = self.load(simd, column, OPEN_ROWS);
                 for (kind, &[low, high]) in diagonals.iter().enumerate() {
@@ -234,22 +242,35 @@ impl Finisher {
     }
 
     #[inline(always)]
-    fn count<S: Simd, const PASSES: usize>(&self, simd: S, pairs: &[Pair], tally: &mut Tally) {
-        let (mut bytes, mut all) = (tally.bytes(), S::u8s::splat(simd, 0));
-        for &Pair { columns: [x, y], gap, c } in pairs {
-            let mut ways = S::u8s::splat(simd, 0);
-            for pass in 0..PASSES {
-                let (upper, lower) = (FIRST_PASS + 2 * pass, FIRST_PASS + 2 * pass + 1);
-                ways += (self.load(simd, x, upper) & self.load(simd, y, lower)).count_ones();
-                ways += (self.load(simd, y, upper) & self.load(simd, x, lower)).count_ones();
+    fn count<S: Simd, const PASSES: usize>(&self, simd: S, endings: ClassEndings, tally: &mut Tally) {
+        let zero = S::u8s::splat(simd, 0);
+        let (mut bytes, mut all, mut later_partners) = (tally.bytes(), zero, endings.partners);
+        for x in endings.columns {
+            let partners = later_partners.split_off(..x.partners.into()).expect("they were counted");
+            let mut open_in_x = [[zero; 2]; PASSES];
+            for (pass, open) in open_in_x.iter_mut().enumerate() {
+                *open = self.open_squares(simd, x.offset, pass);
             }
-            all |= bytes.add(simd, c, ways & self.load(simd, gap, AT_PEACE));
+            for y in partners {
+                let mut ways = zero;
+                for (pass, &[upper_x, lower_x]) in open_in_x.iter().enumerate() {
+                    let [upper_y, lower_y] = self.open_squares(simd, y.offset, pass);
+                    ways += (upper_x & lower_y).count_ones() + (upper_y & lower_x).count_ones();
+                }
+                all |= bytes.add(simd, y.c, ways & self.load(simd, y.gap, AT_PEACE));
+            }
         }
         if all.simd_ge(128).any_true() {
-            for pair in pairs {
-                tally.carry(simd, pair.c.into());
+            for partner in endings.partners {
+                tally.carry(simd, partner.c.into());
             }
         }
+    }
+
+    /// `upper` and `lower` of a column.
+    #[inline(always)]
+    fn open_squares<S: Simd>(&self, simd: S, column: u16, pass: usize) -> [S::u8s; 2] {
+        [self.load(simd, column, FIRST_PASS + 2 * pass), self.load(simd, column, FIRST_PASS + 2 * pass + 1)]
     }
 
     #[inline(always)]

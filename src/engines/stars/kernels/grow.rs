@@ -38,6 +38,10 @@ const COLUMN_BITS: u32 = 8;
 /// A step can name 2^24 placements. A level may have half as many, and then one more batch of classes.
 pub const MOST_IN_LEVEL: usize = 1 << 23;
 
+/// A step is tested so many steps before it is packed. Where a store goes depends on the tests before it, so a load
+/// that follows the store may have to wait for those. Loading first makes growing a quarter faster on Zen 5.
+const AHEAD: usize = 2;
+
 /// No stored class may be longer. A class has at most 14 parents, so neither its placements nor its steps reach 2^16.
 pub const MOST_IN_CLASS: usize = 4096;
 
@@ -92,6 +96,23 @@ pub struct Steps {
     ends: [u16; Self::MOST_AT_ONCE],
 }
 
+/// One vector of placements with a queen added, and those of them that had room for it.
+#[derive(Clone, Copy)]
+struct Tested<S: Simd> {
+    children: [S::u32s; 2],
+    has_room: S::mask32s,
+}
+
+impl<S: Simd> Tested<S> {
+    #[inline(always)]
+    fn new(simd: S, old: [&[u32]; 2], row: &Row, step: u32) -> Self {
+        let (at, [up, down]) = ((step >> COLUMN_BITS) as usize, row.0[step as usize % (1 << COLUMN_BITS)]);
+        let rising = S::u32s::from_slice(simd, &old[0][at..at + S::u32s::LEN]);
+        let falling = S::u32s::from_slice(simd, &old[1][at..at + S::u32s::LEN]);
+        Self { children: [rising ^ up, falling ^ down], has_room: (!rising & up | !falling & down).simd_eq(0) }
+    }
+}
+
 impl Lists {
     pub fn new() -> Self {
         Self { masks: Default::default(), spans: Box::new([Span::default(); _]), classes: 0, len: WIDEST, longest: 0 }
@@ -132,15 +153,16 @@ impl Lists {
         steps: &mut Steps,
     ) {
         steps.list(simd, old, parents, each);
-        let (old, mut first) = ([&old.masks[0][..], &old.masks[1][..old.masks[0].len()]], 0);
-        for &last in &steps.ends[..parents.len() / each] {
-            let (mut new, mut len) = (self.windows(), 0u16);
-            for &step in &steps.steps[usize::from(first)..usize::from(last)] {
-                let (at, [up, down]) = ((step >> COLUMN_BITS) as usize, row.0[step as usize % (1 << COLUMN_BITS)]);
-                let rising = S::u32s::from_slice(simd, &old[0][at..at + S::u32s::LEN]);
-                let falling = S::u32s::from_slice(simd, &old[1][at..at + S::u32s::LEN]);
-                let has_room = (!rising & up | !falling & down).simd_eq(0);
-                len += pack::<S, 2>(&mut new, len.into(), [rising ^ up, falling ^ down], has_room) as u16;
+        let old = [&old.masks[0][..], &old.masks[1][..old.masks[0].len()]];
+        let mut tested: [_; AHEAD] =
+            [Tested::new(simd, old, row, steps.steps[0]), Tested::new(simd, old, row, steps.steps[1])];
+        let mut first = AHEAD;
+        for &end in &steps.ends[..parents.len() / each] {
+            let (mut new, mut len, last) = (self.windows(), 0u16, usize::from(end) + AHEAD);
+            for &later_step in &steps.steps[first..last] {
+                let [due, next] = tested;
+                tested = [next, Tested::new(simd, old, row, later_step)];
+                len += pack::<S, 2>(&mut new, len.into(), due.children, due.has_room) as u16;
             }
             self.end_class::<S>(len.into());
             first = last;
@@ -215,5 +237,7 @@ impl Steps {
             }
             *end = len;
         }
+        // These are tested, but never packed. They name the dead placements at the start of the level.
+        self.steps[len.into()..][..AHEAD].fill(0);
     }
 }
