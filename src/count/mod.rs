@@ -14,6 +14,7 @@ use crate::simd::Backend;
 use crate::{Cancel, Engine, Error, Gpu, InstructionSet, Puzzle, Shard};
 use autosave::Autosave;
 use saver::{Owner, Saver};
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use work::Work;
@@ -226,6 +227,7 @@ impl Counter {
 
     /// A file of another engine than the best is welcome too, as after an upgrade, unless it is far slower to finish.
     fn find_autosave(&self) -> Option<(CheckpointFile, Saved)> {
+        let anew = LazyCell::new(|| self.estimate().unwrap_or(Duration::MAX).as_secs_f64());
         let time_for = |saved: &Request, left: f64| {
             if self.request(Some(saved.engine)) != *saved || self.gpu.is_some() && saved.engine != Engine::Stars {
                 return None;
@@ -233,9 +235,8 @@ impl Counter {
                 return Some(Duration::ZERO);
             }
             let time = self.clone().engine(saved.engine).estimate().ok()?.as_secs_f64() * left;
-            let anew = self.estimate().unwrap_or(Duration::MAX).as_secs_f64();
             Some(Duration::try_from_secs_f64(time).unwrap_or(Duration::MAX))
-                .filter(|_| time <= MOST_TIMES_SLOWER * anew)
+                .filter(|_| time <= MOST_TIMES_SLOWER * *anew)
         };
         self.autosave.as_ref()?.find(self.puzzle.size(), time_for)
     }

@@ -29,11 +29,11 @@ impl Work {
         threads: usize,
         cancel: &Cancel,
     ) -> Result<Self, Error> {
-        let mut fits = outline.footprint(threads).check();
+        let footprint = outline.footprint(threads);
         match &opened {
             // The file may be finished, and then it gives its total on any machine.
             Some((file, saved)) => saved.header.expect_count(request, shard).map_err(|it| it.at(file.path()))?,
-            None => std::mem::replace(&mut fits, Ok(()))?,
+            None => footprint.check()?,
         }
         let plan = outline.plan(cancel)?;
         let share = shard.tasks(&plan.tasks);
@@ -42,7 +42,7 @@ impl Work {
             Header::new(request, shard, &plan.tasks).expect(&saved.header).map_err(|it| it.at(file.path()))?;
             pending.retain(|task| !saved.subtotals.contains_key(task));
             if !pending.is_empty() {
-                fits?;
+                footprint.check()?;
                 file.resume(&saved)?;
             }
             (subtotals, resumed_file) = (saved.subtotals.into_iter().collect(), Some(file));

@@ -1,7 +1,9 @@
 //! How many placements a lattice holds, without listing them: means for the executors' models of time, and bounds
 //! for their models of memory. Free to change.
 
+use super::colour::Shade;
 use super::lattice::{Lattice, Lines};
+use super::phase::{Phase, Split};
 use crate::puzzle::Squares;
 use std::ops::Range;
 
@@ -21,6 +23,40 @@ fn above_mean([base, per_queen]: [f64; 2], queens: usize) -> f64 {
     base + per_queen * queens as f64
 }
 
+/// Both lattices of one colour, with their queens in one phase.
+pub struct ColourCensus {
+    pub queries: Census,
+    pub query_queens: usize,
+    patterns: Census,
+    pattern_queens: usize,
+}
+
+impl ColourCensus {
+    pub fn new(split: &Split, phase: &Phase, shade: Shade) -> Self {
+        let (colour, [query_queens, pattern_queens]) = (&split.colours[shade as usize], phase.queens[shade as usize]);
+        let [queries, patterns] = [&colour.queries, &colour.patterns].map(|lattice| Census::new(&split.open, lattice));
+        Self { queries, query_queens, patterns, pattern_queens }
+    }
+
+    /// The mean number of patterns in a cell.
+    pub fn mean_patterns(&self) -> f64 {
+        self.patterns.mean_in_cell(self.pattern_queens)
+    }
+
+    /// A bound on the patterns in any cell.
+    pub fn most_patterns(&self) -> f64 {
+        self.patterns.most_in_cell(self.pattern_queens)
+    }
+
+    /// The share of the patterns that survive one queen of a query. Forced queens attack no open square.
+    pub fn survival(&self) -> f64 {
+        let diagonals = (self.queries.size - (self.queries.forced + self.patterns.forced) as f64).max(1.0);
+        let free_queens = self.pattern_queens.saturating_sub(self.patterns.forced) as f64;
+        let one_way = (1.0 - 1.25 * free_queens / diagonals).max(0.2);
+        one_way * one_way
+    }
+}
+
 /// A lattice, told apart into the queens that the puzzle forces and the rest.
 pub struct Census {
     size: f64,
@@ -36,7 +72,7 @@ pub struct Census {
 }
 
 impl Census {
-    pub fn new(open: &Squares, lattice: &Lattice) -> Self {
+    fn new(open: &Squares, lattice: &Lattice) -> Self {
         let rows = (0..lattice.rows.len()).filter(|&row| lattice.allowed(row).len() > 0);
         let (forced, free): (Vec<_>, Vec<_>) = rows.partition(|&row| lattice.is_forced(open, row));
         let free_columns = Lines(free.iter().fold(0, |columns, &row| columns | lattice.allowed(row).0)).len();
@@ -65,14 +101,6 @@ impl Census {
         (0..self.free_among(rows, queens)).map(ways).product()
     }
 
-    /// The share of the other lattice's placements, of so many `queens`, that survive a queen on this one. Forced
-    /// queens attack no open square.
-    pub fn survival(&self, other: &Self, queens: usize) -> f64 {
-        let diagonals = (self.size - (self.forced + other.forced) as f64).max(1.0);
-        let one_way = (1.0 - 1.25 * queens.saturating_sub(other.forced) as f64 / diagonals).max(0.2);
-        one_way * one_way
-    }
-
     /// How many of the first `rows` of so many `queens` are expected to have a choice of squares.
     pub fn free_among(&self, rows: usize, queens: usize) -> usize {
         (rows * queens.saturating_sub(self.forced) + queens / 2) / queens.max(1)
@@ -88,7 +116,7 @@ impl Census {
     }
 
     /// A bound on the placements of so many queens on any given rows and columns.
-    pub fn most_in_cell(&self, queens: usize) -> f64 {
+    fn most_in_cell(&self, queens: usize) -> f64 {
         let mean: f64 = (0..queens).map(|placed| (placed + 1) as f64 * self.peace(placed)).product();
         let free = queens.saturating_sub(self.forced);
         // By Brègman's theorem a row with r squares adds a factor of at most r!^(1/r), which is at most (r + 1) / 2.

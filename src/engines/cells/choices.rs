@@ -140,3 +140,8 @@ pub fn find(lists: &[Vec<Choice>], set: Lines) -> (&[Choice], usize) {
     let found = lists.iter().find_map(|list| Some((&list[..], list.iter().position(|choice| choice.lines == set)?)));
     found.expect("a task is named after sets of its phase")
 }
+
+/// The length of the longest list.
+pub fn longest(lists: &[Vec<Choice>]) -> usize {
+    lists.iter().map(Vec::len).max().unwrap_or(0)
+}

@@ -13,6 +13,8 @@ pub enum Shade {
 }
 
 impl Shade {
+    pub const BOTH: [Self; 2] = [Self::White, Self::Black];
+
     pub fn other(self) -> Self {
         if self == Self::White { Self::Black } else { Self::White }
     }

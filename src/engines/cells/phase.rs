@@ -19,7 +19,7 @@ impl Split {
     /// `choices` gives the sets for each k, as the engine uses the symmetry.
     pub fn new(puzzle: &Puzzle, choices: impl Fn(Symmetry, usize) -> Choices) -> Self {
         let (open, symmetry) = (puzzle.open_squares(), Symmetry::of(puzzle));
-        let colours = [Shade::White, Shade::Black].map(|shade| Colour::new(&open, shade));
+        let colours = Shade::BOTH.map(|shade| Colour::new(&open, shade));
         let phase = |k| Phase::new(&open, &colours, k, || choices(symmetry, k));
         let phases = (0..=symmetry.last_k(open.size())).filter_map(phase).collect();
         Self { open, symmetry, colours, phases }

@@ -32,7 +32,7 @@ pub struct Method {
 impl Method {
     /// For white and for black.
     pub fn choose(phase: &Phase) -> [Self; 2] {
-        [Shade::White, Shade::Black].map(|shade| {
+        Shade::BOTH.map(|shade| {
             // With more than three fifths of the queens on one colour, its cells hold about one pair or fewer.
             let kernel = if 5 * phase.queens_of(shade) > 3 * phase.size { Kernel::Sparse } else { Kernel::Dense };
             // A key saves work until its queries are too few to pay for their lookup table.

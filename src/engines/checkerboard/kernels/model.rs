@@ -7,7 +7,8 @@ use super::method::{Kernel, Method};
 use super::patterns::{Plane, SLICE};
 use super::sparse::ENOUGH_PATTERNS;
 use super::table::{Counts, LANES};
-use crate::engines::cells::census::Census;
+use crate::engines::cells::census::ColourCensus;
+use crate::engines::cells::choices::longest;
 use crate::engines::cells::colour::Shade;
 use crate::engines::cells::phase::Phase;
 use crate::engines::checkerboard::tasks::{PATTERN_BLOCK, QUERY_BLOCK, Tasks, block_sizes};
@@ -31,10 +32,7 @@ pub struct Model<'a> {
 
 struct ColourModel {
     method: Method,
-    queries: Census,
-    patterns: Census,
-    query_queens: usize,
-    pattern_queens: usize,
+    census: ColourCensus,
     /// The sets of query rows and of pattern rows in a task.
     lists: f64,
     pattern_sets: f64,
@@ -43,23 +41,19 @@ struct ColourModel {
 /// The most counts that one task stores.
 pub fn stored_counts(phase: &Phase) -> usize {
     let (a_size, b_size) = block_sizes(phase);
-    let longest = |lists: &[Vec<_>]| lists.iter().map(Vec::len).max().unwrap_or(0);
     a_size.min(longest(&phase.choices.a)) * b_size.min(longest(&phase.choices.b)) * phase.choices.c.len()
 }
 
 impl<'a> Model<'a> {
     pub fn new(tasks: &'a Tasks, phase: &'a Phase, methods: [Method; 2]) -> Self {
         let colour = |shade: Shade| {
-            let (colour, [query_queens, pattern_queens]) =
-                (&tasks.split.colours[shade as usize], phase.queens[shade as usize]);
-            let [queries, patterns] = [&colour.queries, &colour.patterns].map(|it| Census::new(&tasks.split.open, it));
             let (a_size, b_size) = block_sizes(phase);
             let sets = |size: usize, lists: &[Vec<_>]| lists[0].len() as f64 / lists[0].len().div_ceil(size) as f64;
             let (lists, pattern_sets) = shade.orient(sets(a_size, &phase.choices.a), sets(b_size, &phase.choices.b));
-            let method = methods[shade as usize];
-            ColourModel { method, queries, patterns, query_queens, pattern_queens, lists, pattern_sets }
+            let (method, census) = (methods[shade as usize], ColourCensus::new(&tasks.split, phase, shade));
+            ColourModel { method, census, lists, pattern_sets }
         };
-        Self { tasks, phase, colours: [Shade::White, Shade::Black].map(colour) }
+        Self { tasks, phase, colours: Shade::BOTH.map(colour) }
     }
 
     pub fn nanoseconds(&self) -> f64 {
@@ -69,10 +63,10 @@ impl<'a> Model<'a> {
         let sets_d = all_d as f64 / all_d.div_ceil(LANES) as f64;
         let (mut per_task, mut per_group) = (PER_TASK + PER_COUNTS * tables * sets_c, 0.0);
         for (colour, rows) in self.colours.iter().zip([&phase.choices.a, &phase.choices.b]) {
-            let Method { kernel, depth } = colour.method;
-            let keys = colour.queries.mean_on_rows(depth, colour.query_queens);
-            let queries = sets_c * colour.queries.mean_in_cell(colour.query_queens);
-            let patterns = colour.patterns.mean_in_cell(colour.pattern_queens);
+            let (Method { kernel, depth }, lattice, queens) =
+                (colour.method, &colour.census.queries, colour.census.query_queens);
+            let (keys, queries) = (lattice.mean_on_rows(depth, queens), sets_c * lattice.mean_in_cell(queens));
+            let patterns = colour.census.mean_patterns();
             let survivors = patterns * colour.mean_survival();
             let (passes, slices) = match kernel {
                 // A pass serves two tables. Its slices are as many as its fullest cell needs, at 8 patterns each.
@@ -83,7 +77,7 @@ impl<'a> Model<'a> {
                 }
             };
             let listed = rows[0].len().min(self.tasks.span()) as f64;
-            per_group += PER_QUERY * listed * colour.queries.mean_on_rows(colour.query_queens, colour.query_queens);
+            per_group += PER_QUERY * listed * lattice.mean_on_rows(queens, queens);
             per_task += PER_PATTERN * colour.pattern_sets * sets_d * patterns;
             per_task += passes * (PER_KEY * keys + slices * (PER_LOOKUP * keys.min(queries) + PER_TEST * queries));
         }
@@ -121,18 +115,18 @@ impl<'a> Model<'a> {
 impl ColourModel {
     /// The share of the patterns that survive a key.
     fn mean_survival(&self) -> f64 {
-        let each = self.queries.survival(&self.patterns, self.pattern_queens);
-        (0..self.queries.free_among(self.method.depth, self.query_queens)).map(|_| each).product()
+        let each = self.census.survival();
+        (0..self.census.queries.free_among(self.method.depth, self.census.query_queens)).map(|_| each).product()
     }
 
     fn most_keys(&self) -> f64 {
-        self.queries.most_on_rows(0..self.method.depth, self.query_queens)
+        self.census.queries.most_on_rows(0..self.method.depth, self.census.query_queens)
     }
 
     /// One list of queries: for each its slots, and at worst a C of its own and a partner of empty slots.
     fn list_bytes(&self, phase: &Phase) -> f64 {
-        let (queries, loads) =
-            (self.queries.most_on_rows(0..self.query_queens, self.query_queens), self.method.loads(self.query_queens));
+        let queens = self.census.query_queens;
+        let (queries, loads) = (self.census.queries.most_on_rows(0..queens, queens), self.method.loads(queens));
         let batches = match self.method.kernel {
             Kernel::Dense => queries.min((queries + self.most_keys() * phase.choices.c.len() as f64) / 2.0),
             Kernel::Sparse => queries,
@@ -142,8 +136,9 @@ impl ColourModel {
 
     /// Making one list: the list as it grows, and two levels of the search below one key, of five fields each.
     fn listing_bytes(&self, phase: &Phase) -> f64 {
-        let (depth, queens) = (self.method.depth, self.query_queens);
-        let below_key = (depth..=queens).map(|end| self.queries.most_on_rows(depth..end, queens)).fold(0.0, f64::max);
+        let (depth, queens) = (self.method.depth, self.census.query_queens);
+        let below_key =
+            (depth..=queens).map(|end| self.census.queries.most_on_rows(depth..end, queens)).fold(0.0, f64::max);
         2.0 * self.list_bytes(phase) + 50.0 * below_key
     }
 
@@ -155,7 +150,7 @@ impl ColourModel {
 
     /// The patterns of a pass, in the search that lists them and after each queen of a key.
     fn pattern_bytes(&self) -> f64 {
-        let one_set = LANES as f64 * self.patterns.most_in_cell(self.pattern_queens);
+        let one_set = LANES as f64 * self.census.most_patterns();
         let sieved = match self.method.kernel {
             Kernel::Dense => 2.0 * one_set,
             Kernel::Sparse => (PATTERN_BLOCK as f64 * one_set).min(ENOUGH_PATTERNS as f64 + one_set),
@@ -166,14 +161,14 @@ impl ColourModel {
 
     /// The planes that the dense kernel may keep: about twice those of all keys, for an average set of rows.
     fn kept_planes(&self, size: usize) -> f64 {
-        let survivors = self.patterns.mean_in_cell(self.pattern_queens) * self.mean_survival();
-        let keys = self.queries.mean_on_rows(self.method.depth, self.query_queens);
+        let survivors = self.census.mean_patterns() * self.mean_survival();
+        let keys = self.census.queries.mean_on_rows(self.method.depth, self.census.query_queens);
         if self.method.kernel == Kernel::Dense { keys * (2.0 + survivors / 2.0) * (2 * size) as f64 } else { 0.0 }
     }
 
     /// The slices of one more key, as masks and as planes, in lists that may have doubled.
     fn slice_bytes(&self) -> f64 {
-        let slices = 1.0 + self.patterns.most_in_cell(self.pattern_queens) / 8.0;
+        let slices = 1.0 + self.census.most_patterns() / 8.0;
         (if self.method.kernel == Kernel::Dense { slices } else { MAX_WAYS as f64 })
             * (4 * 64 * size_of::<Plane>()) as f64
     }

@@ -20,7 +20,7 @@ fn subtotals(puzzle: &Puzzle, backend: Backend, kernel: Kernel, depth: usize) ->
     let tasks = Arc::new(Tasks::new(puzzle));
     let mut tables = Tables::new(Arc::clone(&tasks), backend);
     for (phase, methods) in tasks.split.phases.iter().zip(&mut tables.methods) {
-        for (shade, [queens, _]) in [Shade::White, Shade::Black].into_iter().zip(phase.queens) {
+        for (shade, [queens, _]) in Shade::BOTH.into_iter().zip(phase.queens) {
             let kernel = if shade == phase.crowded { kernel } else { Kernel::Dense };
             methods[shade as usize] = Method { kernel, depth: depth.min(queens.saturating_sub(1)) };
         }

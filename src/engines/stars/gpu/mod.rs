@@ -19,9 +19,12 @@ mod throttle;
 
 pub use device::Device;
 
-use super::kernels::{ColourModel, Cpu};
+use super::kernels::{Cpu, levels};
 use super::layout::{Layouts, Side};
 use super::tasks::{Cells, GROUP, Tasks};
+use crate::engines::cells::census::ColourCensus;
+use crate::engines::cells::choices::longest;
+use crate::engines::cells::colour::Shade;
 use crate::engines::cells::placements::Placer;
 use crate::run::{Cancel, Executor, Group, Outline, Task, TaskList, lock};
 use crate::simd::Backend;
@@ -85,9 +88,10 @@ impl OnGpu {
     fn new(puzzle: &Puzzle, backend: Backend, device: Arc<Device>) -> Self {
         let layouts = Arc::new(Layouts::new(Arc::new(Tasks::new(puzzle))));
         let phases = layouts.tasks.split.phases.iter().map(|phase| {
-            let models = ColourModel::both(&layouts.tasks, phase);
-            let widest = |model: &ColourModel| model.levels().map(|(_, placements)| placements).fold(1.0, f64::max);
-            let growth = |shade| Growth::expecting(widest(&models[shade as usize]));
+            let growth = |shade| {
+                let census = ColourCensus::new(&layouts.tasks.split, phase, shade);
+                Growth::expecting(levels(&census).map(|(_, placements)| placements).fold(1.0, f64::max))
+            };
             PhaseOnGpu {
                 tables: Default::default(),
                 growth: Mutex::new([phase.crowded.other(), phase.crowded].map(growth)),
@@ -163,9 +167,9 @@ impl Executor for OnGpu {
     fn memory(&self, threads: usize) -> u64 {
         let tasks = &self.layouts.tasks;
         let patterns = tasks.split.phases.iter().zip(&tasks.blocks).map(|(phase, blocks)| {
-            let seeds = [1, 0].map(|side| blocks[side].iter().map(Vec::len).max().unwrap_or(0) as f64);
-            let most = ColourModel::both(tasks, phase).map(|it| it.patterns.most_in_cell(it.pattern_queens));
-            seeds[0] * most[0] + seeds[1] * most[1]
+            let seeds = |shade: Shade| longest(&blocks[shade.other() as usize]) as f64;
+            let patterns = |shade| seeds(shade) * ColourCensus::new(&tasks.split, phase, shade).most_patterns();
+            Shade::BOTH.map(patterns).iter().sum()
         });
         let programs = threads as f64 * 3.0 * 8.0 * patterns.fold(0.0, f64::max);
         self.cpu.memory(2) + programs as u64

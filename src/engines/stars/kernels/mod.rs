@@ -12,7 +12,7 @@ mod tally;
 mod tests;
 
 #[cfg(feature = "gpu")]
-pub use model::ColourModel;
+pub use model::levels;
 
 use super::layout::{Layouts, Side, Star, sets_in};
 use super::tasks::Cells;
@@ -23,6 +23,7 @@ use finish::Lanes;
 use grow::MOST_IN_CLASS;
 use model::Limits;
 use seed::{Grower, Prepared, Stop};
+use std::mem::replace;
 use std::sync::Arc;
 
 pub struct Cpu {
@@ -124,7 +125,8 @@ impl Seeds {
         cancel: &Cancel,
         mut take: impl FnMut(usize, usize, &[u32]),
     ) -> Result<(), Stop> {
-        let first_sets: Vec<_> = (0..stars.len()).map(|star| sets_in(&stars[..star]).count()).collect();
+        let first_sets: Vec<_> =
+            stars.iter().scan(0, |next, star| Some(replace(next, *next + star.lanes.len()))).collect();
         let stars: Vec<_> = stars.iter().map(|star| (star, Lanes::new(star))).collect();
         for (nth, &seed) in seeds.iter().enumerate() {
             self.patterns.clear();

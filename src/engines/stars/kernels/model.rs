@@ -3,7 +3,8 @@
 
 use super::grow::{MOST_IN_CLASS, MOST_IN_LEVEL, SPARE_BYTES};
 use super::tally::Tally;
-use crate::engines::cells::census::Census;
+use crate::engines::cells::census::ColourCensus;
+use crate::engines::cells::choices::longest;
 use crate::engines::cells::colour::Shade;
 use crate::engines::cells::phase::Phase;
 use crate::engines::cells::placements::Placement;
@@ -51,7 +52,6 @@ pub struct Limits {
 impl Limits {
     pub fn new(tasks: &Tasks) -> Self {
         let phases = tasks.split.phases.iter().zip(&tasks.blocks);
-        let longest = |blocks: &Vec<Vec<_>>| blocks.iter().map(Vec::len).max().unwrap_or(0);
         let stored = phases.map(|(phase, [a, b])| (longest(a) * longest(b)).min(MOST_PAIRS) * phase.choices.c.len());
         let sets_c = tasks.split.phases.iter().map(|phase| phase.choices.c.len());
         Self { level: ROOM, sets_c: sets_c.max().unwrap_or(0), stored: stored.max().unwrap_or(0).min(MOST_STORED) }
@@ -67,10 +67,13 @@ impl Limits {
     pub fn bytes_per_thread(&self, layouts: &Layouts) -> u64 {
         let (tasks, mut levels) = (&layouts.tasks, [0.0f64; LANES]);
         let (mut patterns, mut endings) = (0.0f64, 0);
-        for (phase, colour) in
-            tasks.split.phases.iter().flat_map(|it| ColourModel::both(tasks, it).map(|own| (it, own)))
+        for (phase, colour) in tasks
+            .split
+            .phases
+            .iter()
+            .flat_map(|it| Shade::BOTH.map(|shade| (it, ColourCensus::new(&tasks.split, it, shade))))
         {
-            let most = colour.patterns.most_in_cell(colour.pattern_queens);
+            let most = colour.most_patterns();
             // The last level is never whole, and each class may have a vector of dead placements.
             for (depth, bytes) in levels.iter_mut().enumerate().take(colour.query_queens.saturating_sub(1)) {
                 let grown = colour.queries.most_on_rows(0..depth, colour.query_queens) * most.min(MOST_IN_CLASS as f64);
@@ -86,67 +89,48 @@ impl Limits {
     }
 }
 
-/// One colour of one phase.
-pub struct ColourModel {
-    shade: Shade,
-    queries: Census,
-    pub patterns: Census,
-    query_queens: usize,
-    pub pattern_queens: usize,
+/// For each level of a key, from none of its queens to all: its classes, and the placements for each pattern.
+pub fn levels(colour: &ColourCensus) -> impl Iterator<Item = (f64, f64)> {
+    let (lattice, survival) = (&colour.queries, colour.survival());
+    let depths = 0..=colour.query_queens.saturating_sub(lattice.forced + 2);
+    depths.scan((1.0, 1.0), move |(classes, survivors), depth| {
+        let level = (*classes, *survivors * lattice.mean_on_rows(depth, depth + lattice.forced + 2));
+        *classes *= (lattice.free_columns - depth as f64).max(1.0) / (depth + 1) as f64;
+        *survivors *= survival * (1.0 - FADING * (1.0 - survival) * depth as f64).max(0.1);
+        Some(level)
+    })
 }
 
-impl ColourModel {
-    pub fn both(tasks: &Tasks, phase: &Phase) -> [Self; 2] {
-        tasks.split.colours.each_ref().map(|colour| {
-            let [queries, patterns] = [&colour.queries, &colour.patterns].map(|it| Census::new(&tasks.split.open, it));
-            let [query_queens, pattern_queens] = phase.queens[colour.shade as usize];
-            Self { shade: colour.shade, queries, patterns, query_queens, pattern_queens }
-        })
-    }
-
-    /// For each level of a key, from none of its queens to all: its classes, and the placements for each pattern.
-    pub fn levels(&self) -> impl Iterator<Item = (f64, f64)> {
-        let survival = self.queries.survival(&self.patterns, self.pattern_queens);
-        let depths = 0..=self.query_queens.saturating_sub(self.queries.forced + 2);
-        depths.scan((1.0, 1.0), move |(classes, survivors), depth| {
-            let level = (*classes, *survivors * self.queries.mean_on_rows(depth, depth + self.queries.forced + 2));
-            *classes *= (self.queries.free_columns - depth as f64).max(1.0) / (depth + 1) as f64;
-            *survivors *= survival * (1.0 - FADING * (1.0 - survival) * depth as f64).max(0.1);
-            Some(level)
-        })
-    }
-
-    /// The time of one star with one seed.
-    fn nanoseconds(&self) -> f64 {
-        let (patterns, levels) = (self.patterns.mean_in_cell(self.pattern_queens), self.levels().collect::<Vec<_>>());
-        let last = levels.len() - 1;
-        let level = |(depth, &(classes, placements)): (usize, &(f64, f64))| {
-            let (free, placements) = ((self.queries.free_columns - depth as f64).max(2.0), patterns * placements);
-            // Stars share most of the levels before their last two.
-            match last - depth {
-                0 => {
-                    free * (free - 1.0) / 2.0
-                        * (PER_ENDING * classes.min(placements) + PER_ENDED_PLACEMENT * placements)
-                }
-                to_go => free * (PER_PARENT * classes + PER_TEST * placements) * if to_go <= 2 { 1.0 } else { 0.4 },
-            }
-        };
-        patterns.min(1.0) * levels.iter().enumerate().map(level).sum::<f64>()
-    }
+/// The time of one star with one seed.
+fn star_nanoseconds(colour: &ColourCensus) -> f64 {
+    let (patterns, levels) = (colour.mean_patterns(), levels(colour).collect::<Vec<_>>());
+    let last = levels.len() - 1;
+    let level = |(depth, &(classes, placements)): (usize, &(f64, f64))| {
+        let (free, placements) = ((colour.queries.free_columns - depth as f64).max(2.0), patterns * placements);
+        // Stars share most of the levels before their last two.
+        match last - depth {
+            0 => free * (free - 1.0) / 2.0 * (PER_ENDING * classes.min(placements) + PER_ENDED_PLACEMENT * placements),
+            to_go => free * (PER_PARENT * classes + PER_TEST * placements) * if to_go <= 2 { 1.0 } else { 0.4 },
+        }
+    };
+    patterns.min(1.0) * levels.iter().enumerate().map(level).sum::<f64>()
 }
 
 /// The time of all tasks, on one thread.
 pub fn nanoseconds(tasks: &Tasks) -> f64 {
     let phase_time = |(index, phase): (usize, &Phase)| {
-        let colours = ColourModel::both(tasks, phase).map(|it| (it.nanoseconds(), it));
+        let colours = Shade::BOTH.map(|shade| {
+            let census = ColourCensus::new(&tasks.split, phase, shade);
+            (shade, star_nanoseconds(&census), census.mean_patterns())
+        });
         let box_time = |(blocks, all_d): ([usize; 2], &[_])| {
             let Some(&d) = all_d.get(all_d.len() / 2) else { return 0.0 };
             let cells = tasks.cells(index, blocks, d);
-            let colour_time = |(per_star, colour): &(f64, ColourModel)| {
-                let (sets, seeds) = cells.rows_of(colour.shade);
+            let colour_time = |&(shade, per_star, patterns): &(Shade, f64, f64)| {
+                let (sets, seeds) = cells.rows_of(shade);
                 // Small blocks make small stars, and so do sets that have few rows left to choose.
                 let stars = 1.0 + sets.len() as f64 / 12.0 + (sets.len() as f64).sqrt() / 8.0;
-                let listing = PER_PATTERN * colour.patterns.mean_in_cell(colour.pattern_queens) * (1.0 + stars / 6.0);
+                let listing = PER_PATTERN * patterns * (1.0 + stars / 6.0);
                 seeds.len() as f64 * (listing + stars * (per_star + PER_CELL * (LANES * cells.c.len()) as f64))
             };
             all_d.len() as f64 * (PER_TASK + colours.iter().map(colour_time).sum::<f64>())
