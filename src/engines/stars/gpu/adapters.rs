@@ -3,12 +3,46 @@
 use crate::GpuError;
 use cubecl::future::block_on;
 use cubecl::wgpu::WgpuSetup;
-use wgpu::{Adapter, Backends, DeviceDescriptor, DeviceType, Features, Instance, InstanceDescriptor, MemoryHints};
+use wgpu::{
+    Adapter, Backends, BufferDescriptor, BufferUsages, DeviceDescriptor, DeviceType, ErrorFilter, Features, Instance,
+    InstanceDescriptor, MemoryBudgetThresholds, MemoryHints,
+};
+
+/// Memory is plentiful if taking it leaves no more than this percentage of the driver's budget in use.
+const PLENTY: u8 = 60;
+
+/// The size of the buffers that try that out: the largest that every device allows.
+const TRIAL_BUFFER: u64 = 256 << 20;
 
 /// Connects to the device with this index, or else to the best one that is no software.
 pub fn connect(index: Option<usize>) -> Result<WgpuSetup, GpuError> {
+    connect_within(index, None)
+}
+
+/// Whether a device has so many bytes to spare. wgpu does not tell the size of a card, but it can refuse buffers beyond
+/// a budget. That budget would stay in force during a count, so this takes a connection of its own.
+pub fn has_plenty_of(bytes: u64, index: Option<usize>) -> bool {
+    let Ok(WgpuSetup { device, .. }) = connect_within(index, Some(PLENTY)) else { return false };
+    // A refused buffer is an error like any other, and by default those panic.
+    device.on_uncaptured_error(std::sync::Arc::new(drop));
+    let try_buffer = |_| {
+        let (scope, usage) = (device.push_error_scope(ErrorFilter::OutOfMemory), BufferUsages::STORAGE);
+        let buffer = device.create_buffer(&BufferDescriptor {
+            label: None,
+            size: TRIAL_BUFFER,
+            usage,
+            mapped_at_creation: false,
+        });
+        block_on(scope.pop()).is_none().then_some(buffer)
+    };
+    let buffers: Option<Vec<_>> = (0..bytes.div_ceil(TRIAL_BUFFER)).map(try_buffer).collect();
+    buffers.is_some()
+}
+
+fn connect_within(index: Option<usize>, budget: Option<u8>) -> Result<WgpuSetup, GpuError> {
     let instance = Instance::new(InstanceDescriptor {
         backends: Backends::PRIMARY,
+        memory_budget_thresholds: MemoryBudgetThresholds { for_resource_creation: budget, for_device_loss: None },
         ..InstanceDescriptor::new_without_display_handle()
     });
     let mut adapters = block_on(instance.enumerate_adapters(Backends::PRIMARY));

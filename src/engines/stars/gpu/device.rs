@@ -22,6 +22,9 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex, OnceLock};
 use wgpu::DeviceType;
 
+/// For a card with plenty of memory. These take 4.3 GiB, and are about a tenth faster at n=28 than the next.
+const LARGE: Sizes = Sizes { level: 229 << 20, ..AMPLE };
+
 /// For a card with memory of its own. These take 2.25 GiB, which leaves room on a card of 4 GB.
 const AMPLE: Sizes = Sizes { level: 96 << 20, bounds: 32 << 20, tally: 64 << 20 };
 
@@ -82,24 +85,35 @@ type Read<'a> = Pin<Box<dyn Future<Output = Result<Vec<Bytes>, ServerError>> + '
 impl Device {
     pub fn open(index: Option<usize>) -> Result<Self, GpuError> {
         let setup = adapters::connect(index)?;
+        let choices: &[_] = match setup.adapter.get_info().device_type {
+            DeviceType::DiscreteGpu if adapters::has_plenty_of(LARGE.bytes(), index) => &[LARGE, AMPLE, MODEST],
+            DeviceType::DiscreteGpu => &[AMPLE, MODEST],
+            DeviceType::Cpu => &[Sizes::LEAST],
+            _ => &[MODEST],
+        };
         let words = setup.device.limits().max_storage_buffer_binding_size as usize / size_of::<u32>();
-        let within_limits = |Sizes { level, bounds, tally }| Sizes {
+        let within_limits = |&Sizes { level, bounds, tally }: &Sizes| Sizes {
             level: level.min(words / 2),
             bounds: bounds.min(words),
             tally: tally.min(words),
         };
-        match setup.adapter.get_info().device_type {
-            DeviceType::DiscreteGpu => Self::with_sizes(&setup, within_limits(AMPLE)).or_else(|_| {
+        Self::with_first_that_fits(setup, index, &choices.iter().map(within_limits).collect::<Vec<_>>())
+    }
+
+    /// There is at least one of the `choices`.
+    pub fn with_first_that_fits(setup: WgpuSetup, index: Option<usize>, choices: &[Sizes]) -> Result<Self, GpuError> {
+        match Self::with_sizes(&setup, choices[0]) {
+            Err(_) if choices.len() > 1 => {
                 // That frees whatever it did get.
                 setup.device.destroy();
-                Self::with_sizes(&adapters::connect(index)?, within_limits(MODEST))
-            }),
-            DeviceType::Cpu => Self::with_sizes(&setup, Sizes::LEAST),
-            _ => Self::with_sizes(&setup, within_limits(MODEST)),
+                drop(setup);
+                Self::with_first_that_fits(adapters::connect(index)?, index, &choices[1..])
+            }
+            opened => opened,
         }
     }
 
-    pub fn with_sizes(setup: &WgpuSetup, sizes: Sizes) -> Result<Self, GpuError> {
+    fn with_sizes(setup: &WgpuSetup, sizes: Sizes) -> Result<Self, GpuError> {
         let device = RuntimeOptions::try_default().and_then(|options| try_init_device(setup.clone(), options));
         let client = cubecl::Device::from(device.map_err(|error| GpuError::Failed(error.to_string()))?).client();
         let connection = Connection { client, fault: Arc::default() };

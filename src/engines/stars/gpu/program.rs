@@ -36,6 +36,11 @@ pub struct Sizes {
 impl Sizes {
     /// The least that any board needs: the bounds of one root, and the tally of two stars, at n=32.
     pub const LEAST: Self = Self { level: 1 << 20, bounds: 1 << 20, tally: 4 << 20 };
+
+    /// There are two of each buffer, and a placement has two words.
+    pub fn bytes(self) -> u64 {
+        2 * (2 * self.level + self.bounds + self.tally) as u64 * size_of::<u32>() as u64
+    }
 }
 
 /// Which colour of the task.

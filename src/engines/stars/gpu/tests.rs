@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 static DEVICE: LazyLock<Arc<Device>> = LazyLock::new(|| Arc::new(Device::open(Some(0)).unwrap()));
 
 fn with_sizes(sizes: Sizes) -> Result<Arc<Device>, GpuError> {
-    Device::with_sizes(&adapters::connect(Some(0))?, sizes).map(Arc::new)
+    Device::with_first_that_fits(adapters::connect(Some(0))?, Some(0), &[sizes]).map(Arc::new)
 }
 
 fn on_gpu(puzzle: Puzzle, device: &Arc<Device>) -> OnGpu {
@@ -88,11 +88,21 @@ fn a_task_that_was_cancelled_halfway_leaves_nothing_behind() {
 #[test]
 fn a_lost_device_and_a_failed_allocation_are_errors() {
     let setup = adapters::connect(Some(0)).unwrap();
-    let gpu = on_gpu(Puzzle::new(12).unwrap(), &Arc::new(Device::with_sizes(&setup, Sizes::LEAST).unwrap()));
+    let device = Device::with_first_that_fits(setup.clone(), Some(0), &[Sizes::LEAST]).unwrap();
+    let gpu = on_gpu(Puzzle::new(12).unwrap(), &Arc::new(device));
     setup.device.destroy();
     let cells = corner_of(&gpu.layouts.tasks, gpu.phases.len() - 1, 3);
     assert!(matches!(gpu.count_all(&[cells], &Cancel::new()), Err(Error::Gpu(GpuError::Failed(_)))));
     assert!(matches!(with_sizes(Sizes { level: 1 << 40, ..Sizes::LEAST }), Err(GpuError::Failed(_))));
+}
+
+#[test]
+fn a_device_takes_the_first_buffers_that_fit_and_counts_with_them() {
+    let choices = [Sizes { level: 1 << 40, ..Sizes::LEAST }, Sizes::LEAST];
+    let device = Device::with_first_that_fits(adapters::connect(Some(0)).unwrap(), Some(0), &choices).unwrap();
+    assert_eq!(device.sizes.level, Sizes::LEAST.level);
+    super::check(&Arc::new(device)).unwrap();
+    assert!(adapters::has_plenty_of(Sizes::LEAST.bytes(), Some(0)));
 }
 
 #[test]
