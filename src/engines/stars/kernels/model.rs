@@ -1,4 +1,4 @@
-//! The time and the memory of `stars` on a CPU. `cargo bench --bench models` and `--bench sample` compare the time with
+//! The time and the memory of `stars` on a CPU. `cargo bench --bench models` compares the time with
 //! the clock, and tests/memory.rs the memory with what counts allocate.
 
 use super::grow::{MOST_IN_CLASS, MOST_IN_LEVEL, SPARE_BYTES};
@@ -18,11 +18,11 @@ const PER_CELL: f64 = 0.7;
 
 /// Nanoseconds for visiting one parent of a class, and for testing a placement against one square.
 const PER_PARENT: f64 = 2.5;
-const PER_TEST: f64 = 0.12;
+const PER_TEST: f64 = 0.06;
 
 /// Nanoseconds for one ending of a class that is not empty, and for each of its placements.
 const PER_ENDING: f64 = 1.2;
-const PER_ENDED_PLACEMENT: f64 = 0.025;
+const PER_ENDED_PLACEMENT: f64 = 0.013;
 
 /// Each queen of a key pushes the next towards the diagonals that the patterns take, so fewer survive it.
 const FADING: f64 = 0.12;
