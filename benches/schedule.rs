@@ -37,7 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let is_sampled = args.contains(&"sampled".into());
 
     let start = Instant::now();
-    let probe = Probe::new(Puzzle::new(size)?, engine, InstructionSet::best(), None)?;
+    let probe = Probe::new(Puzzle::new(size)?, engine, InstructionSet::best())?;
     let (order, planning) = (probe.groups(), start.elapsed().as_secs_f64());
     let record = |tasks: &Vec<usize>| {
         let count = probe.open(tasks[0]);

@@ -7,11 +7,12 @@
 
 Each table stands between `<!-- name -->` and `<!-- /name -->`. Run it on an idle Linux machine, from any folder:
 
-    scripts/performance.py counts features scaling schedule sample
+    scripts/performance.py counts features scaling schedule estimate
     scripts/performance.py peers --peer 'name=/path/to/other-counter {n}'
 """
 
 import argparse
+import json
 import os
 import re
 import shlex
@@ -145,14 +146,39 @@ def schedule(_: argparse.Namespace) -> str:
     return "```text\n" + "".join(output(f"cargo bench -q --bench schedule -- {job} 16 64") for job in jobs) + "```\n"
 
 
-def sample(args: argparse.Namespace) -> str:
-    spans = [(args.budget / 4, "20 21 22 23"), (args.budget, "24 25 26"), (4 * args.budget, "27 28")]
-    tables = [output(f"cargo bench -q --bench sample -- {max(1, round(span))} {sizes}") for span, sizes in spans]
-    return tables[0] + "".join(text.split("\n", 2)[2] for text in tables[1:])
+def estimate(args: argparse.Namespace) -> str:
+    def hours(value: float) -> str:
+        return f"{float(f'{value:.3g}'):,g}"
+
+    rows = []
+    for n in range(22, 31):
+        budget = args.budget * (0.5 if n < 24 else 1.5 if n < 26 else 3 if n < 28 else 6)
+        found = json.loads(output(f"{NQUEENS} estimate {n} -q -t 2 --seconds {budget} --format json"))
+        low, high = (found["core_hours"] * found[end] / found["seconds"] for end in ["low_seconds", "high_seconds"])
+        crowd = json.loads(output(f"{NQUEENS} estimate {n} -q -t 64 --seconds 0.001 --format json"))
+        sizes = [
+            f"{found['checkpoint_bytes'] / 2**20:.2g} MiB",
+            *(f"{it['memory_bytes'] / 2**30:.2g} GiB" for it in [found, crowd]),
+        ]
+        counts = [f"{found[name]:,}" for name in ["tasks", "sampled_tasks"]]
+        task = show(found["core_hours"] * 3600 / found["tasks"])
+        rows.append([str(n), hours(found["core_hours"]), f"{hours(low)} to {hours(high)}", *counts, task, *sizes])
+    header = [
+        "n",
+        "core-hours",
+        "range",
+        "tasks",
+        "sampled",
+        "mean task",
+        "checkpoint",
+        "memory, 2 threads",
+        "64 threads",
+    ]
+    return table(header, rows)
 
 
 SECTIONS: dict[str, Callable[[argparse.Namespace], str]] = {
-    section.__name__: section for section in [counts, features, peers, scaling, schedule, sample]
+    section.__name__: section for section in [counts, features, peers, scaling, schedule, estimate]
 }
 
 

@@ -41,9 +41,11 @@ done
 array=$(sbatch --parsable --array="1-$shards" --output="q$n-%a-of-$shards.log" $default_memory $default_cpus \
     ${for_shards[@]+"${for_shards[@]}"} "$(dirname "$0")/slurm-shard.sbatch" "$n" "$shards" $device "$@")
 array=${array%%;*}
+# From n=28 the merge searches for the symmetric solutions, to test the total.
+minutes=$((10#$n < 28 ? 10 : 240))
 # After any end, not only success: an incomplete merge names the shards that are left.
-merge=$(env -u SBATCH_MEM_PER_CPU -u SBATCH_MEM_PER_GPU sbatch --parsable --job-name=nqueens-merge --mem=4G --time=10 \
-    ${for_merge[@]+"${for_merge[@]}"} --dependency="afterany:$array" --output="q$n.total" --error="q$n-merge.log" \
+merge=$(env -u SBATCH_MEM_PER_CPU -u SBATCH_MEM_PER_GPU sbatch --parsable --job-name=nqueens-merge --mem=4G \
+    --time=$minutes ${for_merge[@]+"${for_merge[@]}"} --dependency="afterany:$array" --output="q$n.total" --error="q$n-merge.log" \
     --wrap="nqueens merge q$n-*-of-$shards.checkpoint")
 echo "Job array $array counts, and job ${merge%%;*} will write the total to q$n.total."
 echo "To see how far it is: nqueens merge q$n-*-of-$shards.checkpoint"

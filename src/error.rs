@@ -94,6 +94,27 @@ pub enum Error {
     #[error("the subtotals do not add up to a possible count, so one of them is wrong; count again")]
     ImpossibleTotal,
 
+    /// A total fails the test of [`Counter::unique_from_total`](crate::Counter::unique_from_total).
+    #[error(
+        "{total} cannot be the count: by Burnside's lemma, it and the {terms} from the symmetric solutions must add up \
+         to a multiple of 8"
+    )]
+    Burnside {
+        /// The total.
+        total: u128,
+        /// The solutions that a half turn fixes, and twice those that a quarter turn fixes.
+        terms: u128,
+    },
+
+    /// A task to audit is in none of the files.
+    #[error("none of the files has task {task}; the count has {tasks} tasks, numbered from 0")]
+    NoSuchTask {
+        /// Its number.
+        task: usize,
+        /// The tasks of the whole count.
+        tasks: usize,
+    },
+
     /// A GPU cannot be used.
     #[error(transparent)]
     Gpu(#[from] GpuError),

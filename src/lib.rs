@@ -30,13 +30,13 @@ mod run;
 mod simd;
 
 pub use checkpoint::CheckpointError;
-pub use count::{Count, Counter, Event, Run};
+pub use count::{Count, Counter, Estimate, Event, Run};
 pub use engines::{Engine, Gpu};
 pub use error::{Error, GpuError};
 pub use list::{Lister, Solutions};
-pub use merge::{Merged, ShardStatus};
+pub use merge::{Contribution, Merged, ShardStatus};
 pub use puzzle::{Board, Puzzle, Square};
-pub use run::{Cancel, MAX_THREADS, Progress, Shard, usable_cpus};
+pub use run::{Cancel, MAX_THREADS, Progress, Shard, cpu_name, usable_cpus};
 pub use simd::InstructionSet;
 
 #[cfg(doctest)]

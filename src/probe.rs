@@ -3,14 +3,14 @@
 use crate::engines::Request;
 use crate::run::Plan;
 use crate::simd::Backend;
-use crate::{Cancel, Engine, Error, Gpu, InstructionSet, Puzzle, Shard};
+use crate::{Cancel, Engine, Error, InstructionSet, Puzzle, Shard};
 
 /// The tasks of one count.
 pub struct Probe(Plan);
 
 impl Probe {
-    pub fn new(puzzle: Puzzle, engine: Engine, set: InstructionSet, gpu: Option<&Gpu>) -> Result<Self, Error> {
-        Ok(Self(Request { puzzle, unique: false, engine }.outline_on(gpu, Backend::new(set)?)?.plan(&Cancel::new())?))
+    pub fn new(puzzle: Puzzle, engine: Engine, set: InstructionSet) -> Result<Self, Error> {
+        Ok(Self(Request { puzzle, unique: false, engine }.outline(Backend::new(set)?).plan(&Cancel::new())?))
     }
 
     /// The tasks of each group, in the order of work.
@@ -27,16 +27,6 @@ impl Probe {
     pub fn open(&self, task: usize) -> impl Fn(usize) -> Result<u128, Error> {
         let group = self.0.executor(task).open(self.0.tasks[task]);
         move |task| Ok(group.count(&[(task, self.0.tasks[task])], &Cancel::new())?[0])
-    }
-
-    /// What the executor's model expects of the whole count, on one thread.
-    pub fn nanoseconds(&self) -> f64 {
-        self.0.outline.nanoseconds()
-    }
-
-    /// The bound behind the memory refusal, in bytes.
-    pub fn memory(&self, threads: usize) -> u64 {
-        self.0.outline.footprint(threads).resident()
     }
 
     pub fn open_groups(&self, threads: usize) -> usize {

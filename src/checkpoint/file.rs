@@ -1,9 +1,10 @@
 //! A checkpoint on disk: locked, appended to, and synced every few seconds.
 
-use super::format::{self, Header, Saved};
+use super::entry::Entry;
+use super::format::{self, Line, Lines, Saved};
+use super::header::{FORMAT, Header};
 use super::{CheckpointError, system};
 use crate::Error;
-use crate::run::Subtotal;
 use same_file::Handle;
 use std::collections::HashSet;
 use std::fs::{self, File, OpenOptions};
@@ -18,6 +19,7 @@ pub struct CheckpointFile {
     file: File,
     path: PathBuf,
     header: Header,
+    lines: Lines,
     /// The length that this count left it with.
     len: u64,
     /// When the oldest line that may not be on the disk was written.
@@ -43,7 +45,9 @@ impl CheckpointFile {
             };
             let bytes = contents(&mut file)?;
             let (path, len) = (path.into(), bytes.len() as u64);
-            Ok(format::parse(&bytes)?.map(|it| (Self { file, path, header: it.header, len, unsynced_since: None }, it)))
+            let Some(saved) = format::parse(&bytes)? else { return Ok(None) };
+            let (header, lines) = (saved.header, saved.lines.clone());
+            Ok(Some((Self { file, path, header, lines, len, unsynced_since: None }, saved)))
         };
         open().map_err(|problem: CheckpointError| problem.at(path))
     }
@@ -59,7 +63,7 @@ impl CheckpointFile {
         })
     }
 
-    /// Starts a file. One that is there may hold only the beginning of this same header, as after a crash.
+    /// Starts a file. One that is there may hold only the beginning of this same header in some format, as after a crash.
     pub fn create(path: &Path, header: Header) -> Result<Self, Error> {
         Self::start(path, header, OpenOptions::new().create(true))
     }
@@ -86,20 +90,22 @@ impl CheckpointFile {
     }
 
     fn start(path: &Path, header: Header, options: &mut OpenOptions) -> Result<Self, Error> {
-        let text = header.text();
         let mut open = || {
             let mut file = open_locked(path, options)?;
             let old = contents(&mut file)?;
-            let expected = text.bytes().chain(std::iter::repeat(0));
-            let unfinished = old.into_iter().zip(expected).all(|(old, new)| old == new || old == 0);
-            if unfinished { Ok(file) } else { Err(CheckpointError::DamagedHeader) }
+            let is_start_of = |format| {
+                let expected = header.in_format(format).text().into_bytes().into_iter().chain(std::iter::repeat(0));
+                old.iter().zip(expected).all(|(&old, new)| old == new || old == 0)
+            };
+            if (1..=FORMAT).any(is_start_of) { Ok(file) } else { Err(CheckpointError::DamagedHeader) }
         };
         let file = open().map_err(|problem| problem.at(path))?;
-        let mut checkpoint = Self { file, path: path.into(), header, len: 0, unsynced_since: None };
+        let lines = Lines::after(&header);
+        let mut checkpoint = Self { file, path: path.into(), header, lines, len: 0, unsynced_since: None };
         checkpoint.write(|file| {
             file.set_len(0)?;
             file.rewind()?;
-            file.write_all(text.as_bytes())
+            file.write_all(header.text().as_bytes())
         })?;
         checkpoint.sync()?;
         // The new name must reach the disk too. Some systems cannot sync a folder, and need not.
@@ -119,43 +125,42 @@ impl CheckpointFile {
             && own.is_ok_and(|own| Handle::from_path(&self.path).is_ok_and(|there| there == own))
     }
 
-    /// Saves `all` subtotals again after the file was removed or replaced. What is now at its path is carried on if it
-    /// is a copy of this checkpoint. Anything else stays as it is, and the subtotals go to a new file near it.
-    pub fn write_again(self, all: &[Subtotal]) -> Result<Self, Error> {
+    /// Saves `all` entries again after the file was removed or replaced. What is now at its path is carried on if it
+    /// is a copy of this checkpoint. Anything else stays as it is, and the entries go to a new file near it.
+    pub fn write_again(self, all: impl Iterator<Item = Entry>) -> Result<Self, Error> {
         let Self { file, path, header, .. } = self;
         drop(file);
         _ = fs::create_dir_all(folder_of(&path));
-        let (mut file, there) = match Self::open(&path) {
-            Ok(Some((mut file, saved))) if saved.header == header => {
-                file.resume(&saved).map(|()| (file, saved.subtotals))?
-            }
-            Ok(None) => {
-                (Self::create(&path, header).or_else(|_| Self::create_near(&path, header))?, Default::default())
-            }
-            _ => (Self::create_near(&path, header)?, Default::default()),
+        let mut file = match Self::open(&path) {
+            Ok(Some((mut file, saved))) if saved.header == header => return file.complete(&saved, all).map(|()| file),
+            Ok(None) => Self::create(&path, header).or_else(|_| Self::create_near(&path, header))?,
+            _ => Self::create_near(&path, header)?,
         };
-        let missing: Vec<_> =
-            all.iter().copied().filter(|(task, subtotal)| there.get(task) != Some(subtotal)).collect();
-        file.append(&missing).map(|()| file)
+        file.append(all).map(|()| file)
     }
 
-    pub fn append(&mut self, subtotals: &[Subtotal]) -> Result<(), Error> {
-        if !subtotals.is_empty() {
-            let lines = self.header.lines(subtotals);
+    /// Adds those of `all` entries that it has not `saved`.
+    pub fn complete(&mut self, saved: &Saved, all: impl Iterator<Item = Entry>) -> Result<(), Error> {
+        self.resume(saved)?;
+        self.append(all.filter(|new| saved.entries.get(&new.task).is_none_or(|old| old.subtotal != new.subtotal)))
+    }
+
+    pub fn append(&mut self, entries: impl Iterator<Item = Entry>) -> Result<(), Error> {
+        let lines = self.lines.write(entries);
+        if !lines.is_empty() {
             self.write(|file| file.seek(SeekFrom::End(0)).and_then(|_| file.write_all(lines.as_bytes())))?;
         }
         if self.unsynced_since.is_some_and(|since| since.elapsed() >= SYNC_EVERY) { self.sync() } else { Ok(()) }
     }
 
-    /// Cuts it off before the first of these subtotals.
-    pub fn take_back(&mut self, subtotals: &[Subtotal]) -> Result<(), Error> {
-        let lines = self.header.lines(subtotals);
-        let lines: HashSet<_> = lines.lines().map(str::as_bytes).collect();
+    /// Cuts it off before the first of these entries, and closes it.
+    pub fn take_back(mut self, entries: impl Iterator<Item = Entry>) -> Result<(), Error> {
+        let (tasks, lines): (HashSet<_>, _) = (entries.map(|entry| entry.task).collect(), self.lines.clone());
+        let is_kept = |line: &&[u8]| !matches!(lines.read(&String::from_utf8_lossy(line)), Some(Line::Task(entry)) if tasks.contains(&entry.task));
         self.write(|file| {
             let mut bytes = vec![];
             file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;
-            let kept =
-                bytes.split_inclusive(|&byte| byte == b'\n').take_while(|line| !lines.contains(line.trim_ascii()));
+            let kept = bytes.split_inclusive(|&byte| byte == b'\n').take_while(is_kept);
             file.set_len(kept.map(<[u8]>::len).sum::<usize>() as u64)
         })?;
         self.sync()

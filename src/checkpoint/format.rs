@@ -1,127 +1,89 @@
-//! The text of a checkpoint.
+//! The text of a checkpoint: its header, and the lines below.
 //!
 //! Every line's checksum starts from that of the header, so a line counts only in the file that it was written to.
 
 use super::CheckpointError;
-use crate::engines::Request;
-use crate::run::{Subtotal, Task};
-use crate::{Engine, Puzzle, Shard, Square};
-use std::collections::BTreeMap;
+use super::entry::{Credit, Entry, Worker};
+use super::header::{FORMAT, Header, MAGIC, checksum};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
+use std::sync::Arc;
 
-pub const VERSION: u32 = 1;
-pub const MAGIC: &str = "nqueens checkpoint ";
 const HEADER_LINES: usize = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Header {
-    pub request: Request,
-    pub shard: Shard,
-    pub tasks: usize,
-    fingerprint: u32,
-}
+const WORKER: &str = "worker ";
 
 /// The contents of a file.
 pub struct Saved {
     pub header: Header,
-    pub subtotals: BTreeMap<usize, u128>,
+    pub entries: BTreeMap<usize, Entry>,
+    /// Reads and writes the lines that come next.
+    pub lines: Lines,
     /// The length of the file without a torn last line.
     pub intact_len: usize,
 }
 
-/// The CRC-32 of a task list, which shows that a file's task numbers mean what this release takes them to mean.
-#[derive(Default)]
-pub struct Fingerprint(crc32fast::Hasher);
-
-impl Fingerprint {
-    pub fn add(&mut self, task: Task) {
-        // Format 1 records a weight that is too large for 64 bits as 0.
-        let weight = if task.weight == u64::MAX { 0 } else { task.weight };
-        self.0.update([task.group.into(), task.name, weight].map(u64::to_le_bytes).as_flattened());
-    }
-
-    pub fn finish(self) -> u32 {
-        self.0.finalize()
-    }
+/// Turns entries into the lines of one file, and back.
+#[derive(Clone)]
+pub struct Lines {
+    format: u32,
+    seed: u32,
+    /// The workers that the file has described so far.
+    workers: HashMap<u32, Arc<Worker>>,
 }
 
-impl Header {
-    pub fn new(request: Request, shard: Shard, tasks: &[Task]) -> Self {
-        let mut fingerprint = Fingerprint::default();
-        tasks.iter().for_each(|&task| fingerprint.add(task));
-        Self { request, shard, tasks: tasks.len(), fingerprint: fingerprint.finish() }
+pub enum Line {
+    Worker(u32, Worker),
+    Task(Entry),
+}
+
+impl Lines {
+    pub fn after(header: &Header) -> Self {
+        Self { format: header.format, seed: header.checksum(), workers: HashMap::new() }
     }
 
-    /// Whether a file with the header `found` has the request, the shard and the tasks of this one.
-    pub fn expect(&self, found: &Self) -> Result<(), CheckpointError> {
-        found.expect_count(self.request, self.shard)?;
-        if self == found { Ok(()) } else { Err(CheckpointError::OtherPlan) }
-    }
-
-    pub fn expect_count(&self, request: Request, shard: Shard) -> Result<(), CheckpointError> {
-        let describe = |request, shard| {
-            if shard == Shard::WHOLE { format!("{request}") } else { format!("{request}, shard {shard}") }
-        };
-        if (self.request, self.shard) == (request, shard) {
-            return Ok(());
+    pub fn write(&mut self, entries: impl IntoIterator<Item = Entry>) -> String {
+        let mut text = String::new();
+        let mut add = |line: String| _ = writeln!(text, "{line} {:08x}", checksum(self.seed, &line));
+        for Entry { task, subtotal, credit } in entries {
+            let Some(Credit { worker, microseconds }) = credit.filter(|_| self.format > 1) else {
+                add(format!("{task} {subtotal}"));
+                continue;
+            };
+            let id = worker.id;
+            self.workers.entry(id).or_insert_with(|| {
+                add(format!("{WORKER}{id:08x} {worker}"));
+                worker
+            });
+            add(format!("{task} {subtotal} {microseconds} {id:08x}"));
         }
-        Err(CheckpointError::OtherCount {
-            found: describe(self.request, self.shard),
-            expected: describe(request, shard),
-        })
+        text
     }
 
-    pub fn text(&self) -> String {
-        format!("{}checksum {:08x}\n", self.fields(), self.checksum())
-    }
-
-    /// The lines that record these subtotals.
-    pub fn lines(&self, subtotals: &[Subtotal]) -> String {
-        let seed = self.checksum();
-        subtotals.iter().fold(String::new(), |mut lines, (task, subtotal)| {
-            let record = format!("{task} {subtotal}");
-            _ = writeln!(lines, "{record} {:08x}", checksum(seed, &record));
-            lines
-        })
-    }
-
-    fn checksum(&self) -> u32 {
-        checksum(0, &self.fields())
-    }
-
-    fn fields(&self) -> String {
-        let Self { request: Request { puzzle, unique, engine }, shard, tasks, fingerprint } = self;
-        let list =
-            |squares: &mut dyn Iterator<Item = Square>| -> String { squares.map(|it| format!(" {it}")).collect() };
-        let (size, queens, blocked) = (puzzle.size(), list(&mut puzzle.queens()), list(&mut puzzle.blocked()));
-        format!(
-            "{MAGIC}{VERSION}\nsize {size}\nqueens{queens}\nblocked{blocked}\nunique {unique}\nengine {engine}\n\
-             shard {shard}\ntasks {tasks}\nfingerprint {fingerprint:08x}\n"
-        )
-    }
-
-    fn parse(lines: &[&str]) -> Option<Self> {
-        let field = |name: &str| lines.iter().find_map(|line| line.strip_prefix(name)).map(str::trim);
-        let squares =
-            |name| field(name)?.split_whitespace().map(|square| square.parse().ok()).collect::<Option<Vec<Square>>>();
-        let puzzle = Puzzle::new(field("size")?.parse().ok()?).ok()?;
-        let puzzle = squares("queens")?.into_iter().try_fold(puzzle, Puzzle::with_queen).ok()?;
-        let puzzle = squares("blocked")?.into_iter().try_fold(puzzle, Puzzle::with_block).ok()?;
-        let engine = Engine::ALL.iter().copied().find(|engine| field("engine") == Some(engine.name()))?;
-        let header = Self {
-            request: Request { puzzle, unique: field("unique")?.parse().ok()?, engine },
-            shard: field("shard")?.parse().ok()?,
-            tasks: field("tasks")?.parse().ok()?,
-            fingerprint: u32::from_str_radix(field("fingerprint")?, 16).ok()?,
+    /// `None` if the line is damaged. A task whose worker's line was lost has no credit, but its subtotal stands.
+    pub fn read(&self, line: &str) -> Option<Line> {
+        let (text, sum) = clean(line).rsplit_once(' ')?;
+        let hex = |word: &str| u32::from_str_radix(word, 16).ok().filter(|_| word.len() == 8);
+        if hex(sum)? != checksum(self.seed, text) {
+            return None;
+        } else if let Some((id, worker)) = text.strip_prefix(WORKER).and_then(|rest| rest.split_once(' ')) {
+            return Some(Line::Worker(hex(id)?, Worker::parse(worker)?));
+        }
+        let mut words = text.split(' ');
+        let (task, subtotal) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+        let mut credit = || {
+            let microseconds = words.next()?.parse().ok()?;
+            Some(Credit { worker: Arc::clone(self.workers.get(&hex(words.next()?)?)?), microseconds })
         };
-        header.text().lines().eq(lines.iter().copied()).then_some(header)
+        Some(Line::Task(Entry { task, subtotal, credit: credit() }))
     }
 }
 
-fn checksum(seed: u32, text: &str) -> u32 {
-    let mut hasher = crc32fast::Hasher::new_with_initial(seed);
-    hasher.update(text.as_bytes());
-    hasher.finalize()
+/// About the size of a finished file, whose tasks have these subtotals and times on average.
+pub fn file_bytes(tasks: usize, subtotal: f64, seconds: f64) -> u64 {
+    /// The header with one worker; and in a task's line, the worker, the checksum and the spaces.
+    const FIXED: [u64; 2] = [200, 21];
+    let digits = |number: f64| 1 + number.max(1.0).log10() as u64;
+    FIXED[0] + tasks as u64 * (FIXED[1] + digits(tasks as f64 / 2.0) + digits(subtotal) + digits(seconds * 1e6))
 }
 
 /// Whether a file that starts with these bytes can be a checkpoint, however little of it was written.
@@ -142,38 +104,36 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Saved>, CheckpointError> {
     let mut lines = lines.map(|(raw, number)| (number, raw, str::from_utf8(raw).map_or("?", clean)));
     let header: Vec<_> =
         lines.by_ref().map(|(.., line)| line).filter(|line| !line.is_empty()).take(HEADER_LINES).collect();
-    if let Some(Ok(version)) = header.first().and_then(|line| line.strip_prefix(MAGIC)).map(str::parse)
-        && version > VERSION
+    if let Some(Ok(format)) = header.first().and_then(|line| line.strip_prefix(MAGIC)).map(str::parse)
+        && format > FORMAT
     {
-        return Err(CheckpointError::NewerFormat(version));
+        return Err(CheckpointError::NewerFormat(format));
     }
     let Some(header) = Header::parse(&header) else {
         let line_ends = bytes.iter().filter(|&&byte| byte == b'\n' || byte == b'\r').count();
-        let is_unfinished = line_ends < HEADER_LINES;
-        return if is_unfinished { Ok(None) } else { Err(CheckpointError::DamagedHeader) };
+        return match line_ends {
+            ..HEADER_LINES => Ok(None),
+            _ if !bytes.contains(&b'\n') => Err(CheckpointError::CarriageReturns),
+            _ => Err(CheckpointError::DamagedHeader),
+        };
     };
 
-    let (seed, mut subtotals, mut intact_len) = (header.checksum(), BTreeMap::new(), bytes.len());
+    let mut saved = Saved { header, entries: BTreeMap::new(), lines: Lines::after(&header), intact_len: bytes.len() };
     for (number, raw, line) in lines {
-        match parse_subtotal(seed, line).filter(|&(task, _)| task < header.tasks) {
-            Some((task, here)) => {
-                if let Some(elsewhere) = subtotals.insert(task, here).filter(|&elsewhere| elsewhere != here) {
+        match saved.lines.read(line) {
+            Some(Line::Worker(id, worker)) => _ = saved.lines.workers.insert(id, Arc::new(worker)),
+            Some(Line::Task(entry @ Entry { task, subtotal: here, .. })) if task < header.tasks => {
+                let elsewhere = saved.entries.entry(task).or_insert(entry).subtotal;
+                if elsewhere != here {
                     let source_of_other = "on an earlier line".into();
                     return Err(CheckpointError::Disagreement { task, here, elsewhere, source_of_other });
                 }
             }
-            None if !raw.ends_with(b"\n") => intact_len -= raw.len(),
+            _ if !raw.ends_with(b"\n") => saved.intact_len -= raw.len(),
             // After a power cut, blocks that never reached the disk read as zeros.
-            None if line.is_empty() || raw.contains(&0) => {}
-            None => return Err(CheckpointError::DamagedLine(number)),
+            _ if line.is_empty() || raw.contains(&0) => {}
+            _ => return Err(CheckpointError::DamagedLine(number)),
         }
     }
-    Ok(Some(Saved { header, subtotals, intact_len }))
-}
-
-fn parse_subtotal(seed: u32, line: &str) -> Option<Subtotal> {
-    let (record, sum) = line.rsplit_once(' ')?;
-    let (task, subtotal) = record.split_once(' ')?;
-    let intact = sum.len() == 8 && u32::from_str_radix(sum, 16) == Ok(checksum(seed, record));
-    task.parse().ok().zip(subtotal.parse().ok()).filter(|_| intact)
+    Ok(Some(saved))
 }

@@ -1,15 +1,21 @@
-//! Checkpoints: a header that names the count, then an append-only log of subtotals. See docs/long-runs.md.
+//! Checkpoints: a header that names the count, then an append-only log of finished tasks. See docs/long-runs.md.
 //!
 //! This module reads and writes the files. It plans nothing and counts nothing.
 
+mod entry;
 mod file;
 mod format;
+mod header;
 mod system;
 
+pub(crate) use entry::{Credit, Entry, Worker};
 pub(crate) use file::{CheckpointFile, folder_of, read};
 #[cfg(test)]
-pub(crate) use format::Fingerprint;
-pub(crate) use format::{Header, Saved};
+pub(crate) use format::Lines;
+pub(crate) use format::{Saved, file_bytes};
+#[cfg(test)]
+pub(crate) use header::Fingerprint;
+pub(crate) use header::Header;
 
 use crate::Error;
 use std::io;
@@ -40,14 +46,22 @@ pub enum CheckpointError {
     NotAFile,
 
     /// A later release wrote the file.
-    #[error("this checkpoint has format {0}, and this release reads format {known}; upgrade nqueens", known = format::VERSION)]
+    #[error("this checkpoint has format {0}, and this release reads up to {known}; upgrade nqueens", known = header::FORMAT)]
     NewerFormat(u32),
 
     /// The header fails its checksum or is cut short.
     #[error("the checkpoint's header is damaged; restore a copy, or start again with another file")]
     DamagedHeader,
 
-    /// The subtotal on this line fails its checksum.
+    /// The lines end in carriage returns alone.
+    #[error("the checkpoint's lines end in carriage returns alone; turn those into line feeds")]
+    CarriageReturns,
+
+    /// [`Merged::write`](crate::Merged::write) was to write over a file that is not its own.
+    #[error("this file is {0}, and stays as it is; name a new file")]
+    Occupied(&'static str),
+
+    /// This line fails its checksum.
     #[error("line {0} is damaged; delete that line to have its task counted again")]
     DamagedLine(usize),
 

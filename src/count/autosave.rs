@@ -36,7 +36,7 @@ impl Autosave {
         let names = folder_of(&first).read_dir().ok()?.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
         let files = names.filter(is_automatic).filter_map(|name| CheckpointFile::open(&self.folder.join(name)).ok()?);
         let with_time_left = |(file, saved): (CheckpointFile, Saved)| {
-            let left = 1.0 - saved.subtotals.len() as f64 / saved.header.tasks.max(1) as f64;
+            let left = 1.0 - saved.entries.len() as f64 / saved.header.tasks.max(1) as f64;
             let time = time_for(&saved.header.request, left).filter(|_| saved.header.shard == Shard::WHOLE)?;
             Some((time, (file, saved)))
         };

@@ -1,18 +1,23 @@
 //! Counting: from a puzzle and its settings, through tasks, to a total.
 
 mod autosave;
+mod burnside;
+mod estimate;
 mod event;
+mod ledger;
 mod saver;
 mod work;
 
+pub use estimate::Estimate;
 pub use event::Event;
 
 use crate::checkpoint::{self, CheckpointFile, Saved};
 use crate::engines::Request;
-use crate::run::{self, Subtotal};
+use crate::run;
 use crate::simd::Backend;
 use crate::{Cancel, Engine, Error, Gpu, InstructionSet, Puzzle, Shard};
 use autosave::Autosave;
+use ledger::Ledger;
 use saver::{Owner, Saver};
 use std::cell::LazyCell;
 use std::path::PathBuf;
@@ -157,8 +162,8 @@ impl Counter {
 
     /// Counts, and tells `on_event` how it goes.
     pub fn run_with(&self, mut on_event: impl FnMut(Event)) -> Result<Count, Error> {
-        let (request, subtotals, run) = self.count(Shard::WHOLE, &mut on_event)?;
-        Ok(Count { solutions: request.total(subtotals.into_iter().map(|(_, subtotal)| subtotal))?, run })
+        let (ledger, run) = self.count(Shard::WHOLE, &mut on_event)?;
+        Ok(Count { solutions: ledger.request.total(ledger.subtotals())?, run })
     }
 
     /// Does one shard of the count. Its result goes only to the [`Self::checkpoint`], for [`Merged`](crate::Merged).
@@ -166,17 +171,7 @@ impl Counter {
         if self.checkpoint.is_none() {
             return Err(Error::ShardWithoutCheckpoint);
         }
-        self.count(shard, &mut on_event).map(|(.., run)| run)
-    }
-
-    /// A rough guess at the wall-clock time, from a model of one current CPU with AVX-512, or of an H200. It is quick
-    /// for any board, and fails where the count would be refused.
-    pub fn estimate(&self) -> Result<Duration, Error> {
-        let (threads, backend) = self.check_settings()?;
-        let outline = self.request(None).outline_on(self.gpu.as_ref(), backend)?;
-        outline.footprint(threads).check()?;
-        let cores = if self.gpu.is_some() { 1.0 } else { threads.min(run::thread_count(None)?) as f64 };
-        Ok(Duration::try_from_secs_f64(outline.nanoseconds() / 1e9 / cores).unwrap_or(Duration::MAX))
+        self.count(shard, &mut on_event).map(|(_, run)| run)
     }
 
     /// The engine that would count: the one that was set, or that of the checkpoint, or the best for the puzzle.
@@ -203,7 +198,7 @@ impl Counter {
         Request { puzzle: self.puzzle, unique: self.unique, engine }
     }
 
-    fn count(&self, shard: Shard, on_event: &mut dyn FnMut(Event)) -> Result<(Request, Vec<Subtotal>, Run), Error> {
+    fn count(&self, shard: Shard, on_event: &mut dyn FnMut(Event)) -> Result<(Ledger, Run), Error> {
         let start = Instant::now();
         let (threads, backend) = self.check_settings()?;
         let opened = match &self.checkpoint {
@@ -211,18 +206,12 @@ impl Counter {
             None => self.find_autosave(),
         };
         let request = self.request(opened.as_ref().map(|(_, saved)| saved.header.request.engine));
-        let mut work = Work::prepare(
-            request,
-            shard,
-            opened,
-            request.outline_on(self.gpu.as_ref(), backend)?,
-            threads,
-            &self.cancel,
-        )?;
+        let outline = request.outline_on(self.gpu.as_ref(), backend)?;
+        let mut work = Work::prepare((request, shard), opened, outline, (threads, self.instruction_set), &self.cancel)?;
         let saver = self.saver(&mut work, start, on_event)?;
-        let (subtotals, resumed) = work.count(saver, &self.cancel, on_event)?;
+        let (ledger, resumed) = work.count(saver, &self.cancel, on_event)?;
         let (engine, instruction_set) = (request.engine, self.instruction_set);
-        Ok((request, subtotals, Run { engine, instruction_set, threads, elapsed: start.elapsed(), resumed }))
+        Ok((ledger, Run { engine, instruction_set, threads, elapsed: start.elapsed(), resumed }))
     }
 
     /// A file of another engine than the best is welcome too, as after an upgrade, unless it is far slower to finish.
@@ -243,7 +232,7 @@ impl Counter {
 
     fn saver(&self, work: &mut Work, start: Instant, on_event: &mut dyn FnMut(Event)) -> Result<Saver, Error> {
         let file = match (work.resumed_file.take(), &self.checkpoint) {
-            (None, Some(path)) => Some(CheckpointFile::create(path, work.header())?),
+            (None, Some(path)) => Some(CheckpointFile::create(path, work.ledger.header())?),
             (file, _) => file,
         };
         let owner =

@@ -1,8 +1,8 @@
 //! Where a running count puts its subtotals: in the file that was asked for, in one of its own, or nowhere.
 
 use super::event::Event;
-use crate::checkpoint::{CheckpointFile, Header};
-use crate::run::Subtotal;
+use super::ledger::Ledger;
+use crate::checkpoint::{CheckpointFile, Entry};
 use crate::{Error, GpuError};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -41,43 +41,39 @@ impl Saver {
         Self { owner, due: due.filter(|_| file.is_none()), file, abandoned: None, last_look: Instant::now() }
     }
 
-    /// `all` is every subtotal so far, the `new` ones included.
-    pub fn save(
-        &mut self,
-        all: &[Subtotal],
-        new: &[Subtotal],
-        header: impl FnOnce() -> Header,
-        on_event: &mut dyn FnMut(Event),
-    ) -> Result<(), Error> {
+    /// Saves the last so many tasks of the ledger, which are `new`.
+    pub fn save(&mut self, ledger: &Ledger, new: usize, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
+        let counted = ledger.counted.len();
+        let (all, last) = (|| ledger.entries_up_to(counted), ledger.entries_from(counted - new));
         let saved = match self.due.take_if(|(due, _)| Instant::now() >= *due) {
-            Some((_, path)) => CheckpointFile::create_near(&path, header()).and_then(|file| {
+            Some((_, path)) => CheckpointFile::create_near(&path, ledger.header()).and_then(|file| {
                 on_event(Event::Saving(file.path()));
-                self.append(file, all, all, on_event)
+                self.append(file, all(), all(), on_event)
             }),
-            None if new.is_empty() && self.last_look.elapsed() < LOOK_EVERY => Ok(()),
-            None => self.file.take().map_or(Ok(()), |file| self.append(file, all, new, on_event)),
+            None if new == 0 && self.last_look.elapsed() < LOOK_EVERY => Ok(()),
+            None => self.file.take().map_or(Ok(()), |file| self.append(file, all(), last, on_event)),
         };
         self.tolerate(saved, on_event)
     }
 
-    /// Passes on the outcome of the count, once the file is safe or no longer needed. Of `all` subtotals, the first so
-    /// many were `resumed`.
+    /// Passes on the outcome of the count, once the file is safe or no longer needed.
     pub fn finish(
         mut self,
         outcome: Result<(), Error>,
-        (all, resumed): (&[Subtotal], usize),
+        ledger: &Ledger,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<(), Error> {
         let is_suspect = matches!(outcome, Err(Error::Gpu(GpuError::Disagreement { .. })));
-        let (is_automatic, good) = (self.owner != Owner::Caller, if is_suspect { &all[..resumed] } else { all });
-        let saved = self.file.take().map_or(Ok(()), |file| self.append(file, good, &[], on_event));
+        let good = ledger.entries_up_to(if is_suspect { 0 } else { ledger.counted.len() });
+        let saved = self.file.take().map_or(Ok(()), |file| self.append(file, good, std::iter::empty(), on_event));
+        let is_automatic = self.owner != Owner::Caller;
         let is_needless = outcome.is_ok() && self.owner == Owner::Autosave { keep: false };
         let saved = saved.and_then(|()| match self.file.take() {
-            Some(file) if is_needless || is_automatic && is_suspect && resumed == 0 => {
+            Some(file) if is_needless || is_automatic && is_suspect && ledger.resumed.is_empty() => {
                 file.remove();
                 Ok(())
             }
-            Some(mut file) if is_suspect => file.take_back(&all[resumed..]),
+            Some(file) if is_suspect => file.take_back(ledger.entries_from(0)),
             Some(mut file) => file.sync(),
             None => Ok(()),
         });
@@ -87,12 +83,12 @@ impl Saver {
         self.tolerate(saved, on_event).and(outcome)
     }
 
-    /// Adds the `new` subtotals, or writes `all` again if the file has gone. It keeps the file if that succeeds.
+    /// Adds the `new` entries, or writes `all` again if the file has gone. It keeps the file if that succeeds.
     fn append(
         &mut self,
         mut file: CheckpointFile,
-        all: &[Subtotal],
-        new: &[Subtotal],
+        all: impl Iterator<Item = Entry>,
+        new: impl Iterator<Item = Entry>,
         on_event: &mut dyn FnMut(Event),
     ) -> Result<(), Error> {
         (self.last_look, self.abandoned) = (Instant::now(), None);

@@ -80,11 +80,13 @@ struct Search {
 }
 
 impl Search {
-    fn terms(&mut self, row: usize, taken: Taken, prefix: &[u8], cancel: &Cancel) -> Result<u128, Cancelled> {
-        if row == self.size / 2 {
+    fn terms(&mut self, depth: usize, taken: Taken, prefix: &[u8], cancel: &Cancel) -> Result<u128, Cancelled> {
+        if depth == self.size / 2 {
             return Ok(self.symmetries_that_fix_it());
         }
         cancel.check()?;
+        // After the prefix it goes from the middle outwards: a queen there attacks the most.
+        let row = depth.checked_sub(prefix.len()).map_or(depth, |later| self.size / 2 - 1 - later);
         let last = self.size - 1;
         let allowed = prefix.get(row).map_or(bits::lowest(self.size), |&column| 1 << column);
         // The casts drop only diagonals that miss this row.
@@ -98,7 +100,7 @@ impl Search {
                 rising: taken.rising | with_image(row + column),
                 falling: taken.falling | with_image(column + last - row),
             };
-            terms += self.terms(row + 1, taken, prefix, cancel)?;
+            terms += self.terms(depth + 1, taken, prefix, cancel)?;
         }
         Ok(terms)
     }

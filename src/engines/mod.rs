@@ -14,6 +14,7 @@ mod tests;
 
 pub(crate) use backtrack::{BatchSearch, Batches, Prefix};
 pub use gpu::Gpu;
+pub(crate) use half_turn::outline as symmetric_terms;
 pub(crate) use request::Request;
 
 use crate::Puzzle;

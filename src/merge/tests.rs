@@ -1,11 +1,13 @@
 //! Files that no honest count would write, made with the real writer.
 
-use crate::checkpoint::{CheckpointError, Header};
+use crate::checkpoint::{CheckpointError, Credit, Entry, Header, Lines, Worker};
 use crate::engines::Request;
 use crate::simd::Backend;
 use crate::{Cancel, Counter, Engine, Error, Merged, Puzzle, Shard};
 use std::fs;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
 use tempfile::TempDir;
 
 fn puzzle() -> Puzzle {
@@ -19,7 +21,8 @@ fn forged(folder: &TempDir, name: &str, subtotals: &[(usize, u128)]) -> PathBuf 
     let header = Header::new(request, Shard::WHOLE, &plan.tasks);
     assert_eq!(header.tasks, 4);
     let path = folder.path().join(name);
-    fs::write(&path, header.text() + &header.lines(subtotals)).unwrap();
+    let entries = subtotals.iter().map(|&(task, subtotal)| Entry { task, subtotal, credit: None });
+    fs::write(&path, header.text() + &Lines::after(&header).write(entries)).unwrap();
     path
 }
 
@@ -44,6 +47,37 @@ fn subtotals_that_disagree_are_refused_across_files_within_one_and_in_an_audit()
     let audit = |file| Merged::read([file]).unwrap().audit(1.0, &Cancel::new(), |_| {});
     assert!(is_disagreement(audit(&wrong).err()));
     assert_eq!(audit(&right).unwrap(), 1);
+}
+
+#[test]
+fn hours_add_up_for_each_device_and_the_time_left_goes_by_the_latest() {
+    let (folder, request) = (
+        tempfile::tempdir().unwrap(),
+        Request { puzzle: Puzzle::new(20).unwrap(), unique: false, engine: Engine::Stars },
+    );
+    let plan = request.outline(Backend::best()).plan(&Cancel::new()).unwrap();
+    let (order, path) = (Shard::WHOLE.tasks(&plan.tasks), folder.path().join("file"));
+    // A GPU takes a microsecond for each unit of weight, and then eight cores take four each.
+    let (on_gpu, on_cpu, left) = (&order[..50], &order[50..100], &order[100..]);
+    let entries = [(on_gpu, true, 1, 1), (on_cpu, false, 8, 4)].into_iter().flat_map(|(tasks, is_gpu, cores, pace)| {
+        let (worker, plan) = (Arc::new(Worker::new("9.9.9", is_gpu, cores, " a\nname\x1b[2J ")), &plan);
+        tasks.iter().map(move |&task| {
+            let credit = Credit { worker: Arc::clone(&worker), microseconds: pace * plan.tasks[task].weight };
+            Entry { task, subtotal: 0, credit: Some(credit) }
+        })
+    });
+    let header = Header::new(request, Shard::WHOLE, &plan.tasks);
+    fs::write(&path, header.text() + &Lines::after(&header).write(entries)).unwrap();
+
+    let merged = Merged::read([&path, &path]).unwrap();
+    let time = |tasks: &[usize]| Duration::from_micros(plan.weight(tasks.iter().copied()) as u64);
+    let found: Vec<_> =
+        merged.contributions().into_iter().map(|it| (it.is_gpu, it.device, it.tasks, it.time)).collect();
+    assert_eq!(
+        found,
+        [(false, "a name [2J".into(), 50, 4 * time(on_cpu)), (true, "a name [2J".into(), 50, time(on_gpu))]
+    );
+    assert!(merged.unfinished()[0].time_left.unwrap().abs_diff(time(left) / 2) < Duration::from_millis(1));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Auditing an executor that is not trusted: a thread of its own counts random finished tasks again.
 
-use super::{Cancel, Plan, Subtotal};
+use super::{Cancel, Counted, Plan};
 use crate::{Error, GpuError};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -9,7 +9,7 @@ use std::time::Duration;
 
 /// Dropping it stops the audit.
 pub struct Audit {
-    finished: Option<Sender<Subtotal>>,
+    finished: Option<Sender<Counted>>,
     /// Gets a message for each task that agrees, and closes when the audit ends.
     agreed: Receiver<()>,
     stop: Cancel,
@@ -32,9 +32,9 @@ impl Audit {
         thread.map(|_| audit).map_err(|error| Error::Spawn { threads: 1, reason: error.to_string() })
     }
 
-    pub fn offer(&self, subtotals: &[Subtotal]) {
+    pub fn offer(&self, counted: &[Counted]) {
         // Sending fails only once the audit has failed.
-        _ = self.finished.iter().try_for_each(|finished| subtotals.iter().try_for_each(|&it| finished.send(it)));
+        _ = self.finished.iter().try_for_each(|finished| counted.iter().try_for_each(|&it| finished.send(it)));
     }
 
     /// Says that no more tasks will come. Returns within `patience` whether one has been audited, or none can be.
@@ -52,7 +52,7 @@ impl Drop for Audit {
 
 fn count_again(
     plan: &Plan,
-    finished: &Receiver<Subtotal>,
+    finished: &Receiver<Counted>,
     on_agreement: &Sender<()>,
     stop: &Cancel,
 ) -> Result<(), Error> {
@@ -64,7 +64,7 @@ fn count_again(
             unaudited.push(next);
             continue;
         }
-        let (task, on_gpu) = unaudited.swap_remove(random.usize(..unaudited.len()));
+        let Counted { task, subtotal: on_gpu, .. } = unaudited.swap_remove(random.usize(..unaudited.len()));
         if let Some(auditor) = plan.executor(task).auditor() {
             let own = plan.in_own_list(task);
             let on_cpu = auditor.open(own.1).count(&[own], stop)?[0];

@@ -2,9 +2,16 @@
 
 use super::{Cancel, Cancelled, Task};
 use crate::Error;
+use std::time::Duration;
 
-/// The number of a task, and its part of the sum.
-pub type Subtotal = (usize, u128);
+/// A task that a run has finished.
+#[derive(Clone, Copy, Debug)]
+pub struct Counted {
+    pub task: usize,
+    pub subtotal: u128,
+    /// How long it kept one core busy, or the GPU.
+    pub time: Duration,
+}
 
 pub trait Executor: Send + Sync {
     /// The time that the whole list is expected to take on one thread.
@@ -21,6 +28,16 @@ pub trait Executor: Send + Sync {
     /// How many groups may be under way at once.
     fn open_groups(&self, _threads: usize) -> usize {
         2
+    }
+
+    /// Whether the first tasks of a group build data for the rest, so that one alone says little about their time.
+    fn shares_data(&self) -> bool {
+        false
+    }
+
+    /// The name of the GPU that it counts on. Its threads only feed that device.
+    fn gpu(&self) -> Option<&str> {
+        None
     }
 
     /// The most tasks in one call of [`Group::count`].

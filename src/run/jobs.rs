@@ -7,8 +7,9 @@
 
 use super::audit::Audit;
 use super::sharing::lock;
+use super::stopwatch::Stopwatch;
 use super::threads::{pool, worth_starting};
-use super::{Cancel, Group, Plan, Subtotal};
+use super::{Cancel, Counted, Group, Plan};
 use crate::Error;
 use std::cmp::Reverse;
 use std::sync::mpsc::{self, Sender};
@@ -27,13 +28,13 @@ const MOST_TASKS_AT_ONCE: usize = 4096;
 /// This many jobs for each thread, at the end of a run, start with the heaviest, so that the threads end together.
 const LAST_JOBS_PER_THREAD: usize = 8;
 
-/// Counts the `pending` tasks. `report` gets the new subtotals at every tick, and the last ones even after a failure.
+/// Counts the `pending` tasks. `report` gets those that are new at every tick, and the last ones even after a failure.
 pub fn run(
     plan: &Plan,
     pending: &[usize],
     threads: usize,
     cancel: &Cancel,
-    mut report: impl FnMut(&[Subtotal]) -> Result<(), Error>,
+    mut report: impl FnMut(&[Counted]) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let results = Results::default();
     let outcome = std::thread::scope(|scope| {
@@ -41,7 +42,7 @@ pub fn run(
         let overrule = |error| *lock(&results.failure) = Some(error);
         let mut audit = plan.needs_audit().then(|| Audit::start(scope, plan, overrule)).transpose()?;
         let mut report_new = |audit: &Option<Audit>| {
-            let new = results.take_subtotals();
+            let new = results.take_counted();
             audit.iter().for_each(|audit| audit.offer(&new));
             report(&new)
         };
@@ -70,26 +71,33 @@ pub fn run(
 /// What the jobs leave for the calling thread.
 #[derive(Default)]
 struct Results {
-    subtotals: Mutex<Vec<Subtotal>>,
+    counted: Mutex<Vec<Counted>>,
     /// The first one.
     failure: Mutex<Option<Error>>,
 }
 
 impl Results {
-    fn count(&self, plan: &Plan, group: &dyn Group, batch: &[usize], cancel: &Cancel) {
-        let tasks: Vec<_> = batch.iter().map(|&number| plan.in_own_list(number)).collect();
-        match cancel.check().map_err(Error::from).and_then(|()| group.count(&tasks, cancel)) {
-            Ok(subtotals) => lock(&self.subtotals).extend(batch.iter().copied().zip(subtotals)),
-            Err(error) => self.fail(error),
-        }
+    fn count(&self, plan: &Plan, group: &dyn Group, batch: &[usize], stopwatch: &Stopwatch, cancel: &Cancel) {
+        let (tasks, start): (Vec<_>, _) = (batch.iter().map(|&task| plan.in_own_list(task)).collect(), Instant::now());
+        let subtotals = match cancel.check().map_err(Error::from).and_then(|()| group.count(&tasks, cancel)) {
+            Ok(subtotals) => subtotals,
+            Err(error) => return self.fail(error),
+        };
+        let (time, weight) = (stopwatch.stop(plan.executor(batch[0]), start), plan.weight(batch.iter().copied()));
+        let counted = |(&task, subtotal): (&usize, u128)| Counted {
+            task,
+            subtotal,
+            time: time.mul_f64(plan.tasks[task].weight as f64 / weight as f64),
+        };
+        lock(&self.counted).extend(batch.iter().zip(subtotals).map(counted));
     }
 
     fn fail(&self, error: Error) {
         lock(&self.failure).get_or_insert(error);
     }
 
-    fn take_subtotals(&self) -> Vec<Subtotal> {
-        std::mem::take(&mut lock(&self.subtotals))
+    fn take_counted(&self) -> Vec<Counted> {
+        std::mem::take(&mut lock(&self.counted))
     }
 
     fn is_fine(&self) -> bool {
@@ -114,7 +122,7 @@ fn open_group<'a, 'b>(
 
 /// Counts on the calling thread for a moment, and returns how many tasks it took.
 fn count_here(plan: &Plan, pending: &[usize], cancel: &Cancel, results: &Results) -> usize {
-    let (start, mut counted) = (Instant::now(), 0);
+    let (start, stopwatch, mut counted) = (Instant::now(), Stopwatch::new(1), 0);
     for stretch in stretches(plan, pending) {
         let (group, batches) = open_group(plan, stretch);
         for batch in batches {
@@ -122,7 +130,7 @@ fn count_here(plan: &Plan, pending: &[usize], cancel: &Cancel, results: &Results
             if start.elapsed() > 10 * BRIEF {
                 return counted;
             }
-            results.count(plan, &*group, batch, cancel);
+            results.count(plan, &*group, batch, &stopwatch, cancel);
             counted += batch.len();
         }
     }
@@ -138,7 +146,7 @@ fn count_on_pool(
     report_new: &mut dyn FnMut() -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut waiting = stretches(plan, pending).peekable();
-    let (stop, most_open) = (&Cancel::new(), plan.open_groups(threads));
+    let (stop, stopwatch, most_open) = (&Cancel::new(), &Stopwatch::new(threads), plan.open_groups(threads));
     pool(threads)?.in_place_scope_fifo(|scope| {
         let _stop_jobs = stop.on_drop();
         let (on_close, closings) = mpsc::channel();
@@ -157,7 +165,7 @@ fn count_on_pool(
                 jobs[last..].sort_by_key(|(_, batch)| Reverse(plan.weight(batch.iter().copied())));
             }
             for (shared, batch) in jobs {
-                scope.spawn_fifo(move |_| results.count(plan, &*shared.0, batch, stop));
+                scope.spawn_fifo(move |_| results.count(plan, &*shared.0, batch, stopwatch, stop));
             }
             if open == 0 || !results.is_fine() {
                 return Ok(());

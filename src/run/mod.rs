@@ -12,8 +12,10 @@ mod memory;
 mod ordered;
 mod plan;
 mod progress;
+mod sample;
 mod shard;
 mod sharing;
+mod stopwatch;
 mod tasks;
 mod threads;
 #[cfg(windows)]
@@ -21,16 +23,17 @@ mod windows;
 
 pub use cancel::Cancel;
 pub(crate) use cancel::Cancelled;
-pub(crate) use executor::{Executor, Group, Subtotal, open_groups_to_feed};
+pub(crate) use executor::{Counted, Executor, Group, open_groups_to_feed};
 pub(crate) use jobs::run;
 pub(crate) use memory::Footprint;
 pub(crate) use ordered::{Outcome, map_in_order};
 pub(crate) use plan::{Outline, Plan};
 pub use progress::Progress;
+pub(crate) use sample::Sample;
 pub use shard::Shard;
 #[cfg(feature = "gpu")]
 pub(crate) use sharing::lock;
 pub(crate) use sharing::{Reusable, Shared};
 pub(crate) use tasks::{Task, TaskList, Visit};
 pub(crate) use threads::thread_count;
-pub use threads::{MAX_THREADS, usable_cpus};
+pub use threads::{MAX_THREADS, cpu_name, usable_cpus};

@@ -1,11 +1,11 @@
 //! From task lists and their executors to a plan: numbered tasks, and what counts each of them.
 
-use super::{Cancel, Cancelled, Executor, Footprint, Task, TaskList, Visit};
+use super::{Cancel, Cancelled, Executor, Footprint, Task, TaskList, Visit, usable_cpus};
 use crate::Error;
 use std::sync::Arc;
 
 /// The most bytes for a task: in its plan, in the order of work, among the subtotals and in a checkpoint being read.
-const BYTES_PER_TASK: u64 = 176;
+const BYTES_PER_TASK: u64 = 256;
 
 /// Lists of tasks, one after the other, each with its executor. It is small and quick to make for any board.
 pub struct Outline {
@@ -42,6 +42,11 @@ impl Outline {
     /// The first list decides, as it has nearly all the work.
     pub fn useful_threads(&self, threads: usize) -> usize {
         threads.min(self.most_tasks()).min(self.parts[0].executor.most_threads())
+    }
+
+    /// How many tasks it really counts at once. A GPU takes them in turn.
+    pub fn cores(&self, threads: usize) -> usize {
+        if self.parts[0].executor.gpu().is_some() { 1 } else { self.useful_threads(threads).clamp(1, usable_cpus()) }
     }
 
     pub fn most_tasks(&self) -> usize {

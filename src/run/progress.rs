@@ -1,6 +1,6 @@
 //! How far a run has come.
 
-use super::{Plan, Subtotal};
+use super::{Counted, Plan};
 use std::time::Duration;
 
 /// How far a count has come. Each task counts by its share of the work.
@@ -9,17 +9,26 @@ pub struct Progress {
     total: u128,
     done: u128,
     resumed: u128,
+    /// The weight that this run must count before its pace says anything.
+    enough: u128,
+    /// The time of the tasks that this run has finished, and how many it counts at once.
+    busy: Duration,
+    cores: usize,
 }
 
 impl Progress {
     /// At the start of a run over `all` tasks, of which those `pending` are left.
-    pub(crate) fn of(plan: &Plan, all: &[usize], pending: &[usize]) -> Self {
+    pub(crate) fn of(plan: &Plan, all: &[usize], pending: &[usize], threads: usize) -> Self {
         let [total, left] = [all, pending].map(|tasks| plan.weight(tasks.iter().copied()));
-        Self { total, done: total - left, resumed: total - left }
+        let (done, cores) = (total - left, plan.outline.cores(threads));
+        // The lightest tasks consist mostly of setting up.
+        let enough = 2 * left / pending.len().max(2) as u128;
+        Self { total, done, resumed: done, enough, busy: Duration::ZERO, cores }
     }
 
-    pub(crate) fn add(&mut self, plan: &Plan, finished: &[Subtotal]) {
-        self.done += plan.weight(finished.iter().map(|&(task, _)| task));
+    pub(crate) fn add(&mut self, plan: &Plan, finished: &[Counted]) {
+        self.done += plan.weight(finished.iter().map(|counted| counted.task));
+        self.busy += finished.iter().map(|counted| counted.time).sum();
     }
 
     /// The share of the work that is done, from 0 to 1.
@@ -32,14 +41,40 @@ impl Progress {
         self.share(self.resumed)
     }
 
-    /// The time to go at the mean pace so far, once a task has finished. The tasks come in a shuffled order, so
-    /// the pace so far is a fair sample of the whole.
+    /// The time to go at the mean pace so far, once about two tasks have finished. The tasks come in a shuffled order,
+    /// so the pace so far is a fair sample of the whole.
     pub fn time_left(&self, elapsed: Duration) -> Option<Duration> {
         let (left, counted) = ((self.total - self.done) as f64, (self.done - self.resumed) as f64);
-        Duration::try_from_secs_f64(elapsed.as_secs_f64() * left / counted).ok()
+        // The rest of the time that has passed went into planning, and into tasks that are still under way.
+        let spent = elapsed.as_secs_f64().min(self.busy.as_secs_f64() / self.cores as f64);
+        Duration::try_from_secs_f64(spent * left / counted).ok().filter(|_| self.done - self.resumed >= self.enough)
     }
 
     fn share(&self, weight: u128) -> f64 {
         if weight == self.total { 1.0 } else { weight as f64 / self.total as f64 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Counted, Duration, Progress};
+    use crate::simd::Backend;
+    use crate::{Cancel, Engine, Puzzle};
+
+    /// The times are made up: a nanosecond for each unit of weight, and a second more for the first task.
+    #[test]
+    fn the_first_time_left_goes_neither_by_a_tiny_task_nor_by_those_under_way() {
+        let plan = Engine::Stars.outline(&Puzzle::new(26).unwrap(), Backend::best()).plan(&Cancel::new()).unwrap();
+        let mut tasks: Vec<_> = (0..plan.tasks.len()).collect();
+        tasks.sort_by_key(|&task| plan.tasks[task].weight);
+        let mut progress = Progress { cores: 64, ..Progress::of(&plan, &tasks, &tasks, 1) };
+        progress.add(&plan, &[Counted { task: tasks[0], subtotal: 0, time: Duration::from_secs(1) }]);
+        assert_eq!(progress.time_left(Duration::from_secs(1)), None);
+
+        let heaviest = tasks[tasks.len() - 1];
+        let time = Duration::from_nanos(plan.tasks[heaviest].weight);
+        progress.add(&plan, &[Counted { task: heaviest, subtotal: 0, time }]);
+        let ratio = progress.time_left(time).unwrap().as_secs_f64() / (plan.weight(tasks) as f64 / 1e9 / 64.0);
+        assert!((1.0..1.25).contains(&ratio), "{ratio}");
     }
 }

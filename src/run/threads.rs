@@ -3,6 +3,7 @@
 use crate::Error;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use std::sync::LazyLock;
+use sysinfo::{CpuRefreshKind, System};
 
 /// The most threads that a run may ask for.
 pub const MAX_THREADS: usize = 4096;
@@ -21,6 +22,14 @@ pub fn usable_cpus() -> usize {
         cpus
     });
     *CPUS
+}
+
+/// The model of this machine's CPU, as its maker names it.
+pub fn cpu_name() -> String {
+    let mut system = System::new();
+    system.refresh_cpu_list(CpuRefreshKind::nothing());
+    let name = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|name| !name.is_empty());
+    name.unwrap_or("unknown CPU").into()
 }
 
 /// Far more threads than CPUs are started only if the work is expected to take ten times as long as starting them.

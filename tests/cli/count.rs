@@ -32,7 +32,7 @@ fn bad_usage() {
         "table 9..4",
         "table 9",
         "table 0..33",
-        "8 --verify --checkpoint file",
+        "8 --verify --checkpoint file --shard 1/2",
         "8 --shard 1/2",
         "8 --shard 3/2 --checkpoint file",
         "merge file --audit 101",
@@ -89,8 +89,9 @@ fn a_count_that_cannot_fit_is_refused_with_the_amount() {
     under_limit("32 --engine checkerboard --checkpoint file").fails(2, "iB of memory, and the process may use 1.9 GiB");
     assert!(!folder.0.path().join("file").exists());
     // These lists of tasks would take far more than the limit, so they must be refused before they are made.
-    under_limit("32 --block 0,0 --engine checkerboard --verify").fails(2, "1.9 GiB; raise the limit, or count without");
-    under_limit("25 --engine checkerboard --threads 64").fails(2, "raise the limit, or use --threads");
+    under_limit("32 --block 0,0 --engine checkerboard --verify")
+        .fails(2, "1.9 GiB; give it more memory, or count without");
+    under_limit("25 --engine checkerboard --threads 64").fails(2, "give it more memory, or use --threads");
 }
 
 #[test]

@@ -25,6 +25,14 @@ fn without_a_driver_it_says_so() {
     crate::Outcome::from(output.unwrap()).fails(2, "no GPU was found; it needs a driver");
 }
 
+#[test]
+#[cfg(feature = "gpu")]
+fn an_estimate_times_tasks_on_the_device() {
+    let estimate = run("estimate 16 --gpu=0 --seconds 1 --format json").json();
+    assert!(estimate["device"] != "cpu" && estimate["sampled_tasks"] != 0, "{estimate}");
+    assert!(estimate["engine"] == "stars" && estimate["gpu_hours"].as_f64() > Some(0.0), "{estimate}");
+}
+
 /// `table` fails on any count that differs from the OEIS.
 #[test]
 #[cfg(feature = "gpu")]
@@ -49,6 +57,8 @@ fn a_checkpoint_moves_between_devices_and_each_audits_the_other() {
     for device in ["--gpu=0", ""] {
         assert_eq!(folder.run(&format!("merge file --audit 100 {device}")).success(), "365596\n");
     }
+    let record = folder.run("merge file --format json").json();
+    assert!(record["gpu_hours"] != 0.0 && record["workers"][1]["gpu"] == true, "{record}");
     folder.run("14 --engine checkerboard --checkpoint other").success();
     folder.run("14 --checkpoint other --gpu=0").fails(2, "this count is with checkerboard");
 }

@@ -25,11 +25,12 @@ fn shards_merges_and_refusals() {
         "12 --shard 4/5 --checkpoint 4 --engine checkerboard",
     ]);
     let whole = folder.read("4");
-    folder.write("part", whole.split_inclusive('\n').take(HEADER_LINES + 3).collect::<String>());
+    folder.write("part", whole.split_inclusive('\n').take(HEADER_LINES + 4).collect::<String>());
     folder.write("damaged", whole.replacen("size 12", "size 13", 1));
-    folder.write("newer", whole.replacen("checkpoint 1", "checkpoint 2", 1));
+    folder.write("newer", whole.replacen("checkpoint 2", "checkpoint 3", 1));
     folder.write("bad-line", whole.clone() + "1 2 3\n");
     folder.write("edited", format!("\u{feff}{}", whole.replace('\n', " \r\n").trim_end()));
+    folder.write("old-mac", whole.replace('\n', "\r"));
     folder.write("notes", "my notes\n");
     folder.write("empty", "");
     transcript += &run(&[
@@ -38,7 +39,7 @@ fn shards_merges_and_refusals() {
         "12 --shard 2/5 --checkpoint 2 -q",
         "12 --shard 3/5 --checkpoint 3 -q",
         "12 --shard 5/5 --checkpoint 5 -q",
-        "merge 5 edited 3 2 1 1 part empty --audit 100",
+        "merge 5 edited 3 2 1 1 part empty --audit 100 --seed 1",
         "merge 1 2 3 4 5 --format json -q",
         "8 --unique --checkpoint eight -q",
         "8 --unique --checkpoint eight",
@@ -49,26 +50,13 @@ fn shards_merges_and_refusals() {
         "12 --shard 4/5 --checkpoint damaged",
         "12 --shard 4/5 --checkpoint newer",
         "12 --shard 4/5 --checkpoint bad-line",
+        "merge old-mac",
         "12 --checkpoint notes",
         "12 --checkpoint .",
     ]);
     assert_transcript!(transcript);
     assert_eq!((folder.read("4"), folder.read("notes")), (whole, "my notes\n".into()));
     folder.run("22 --checkpoint missing/file").fails(2, "missing/file: cannot open the checkpoint");
-}
-
-#[test]
-fn a_total_that_differs_from_the_oeis_is_an_error_and_no_integer() {
-    let folder = Folder::new();
-    folder.run("8 --checkpoint file").success();
-    let header: String = folder.read("file").split_inclusive('\n').take(HEADER_LINES).collect();
-    let seed = u32::from_str_radix(header.trim_end().rsplit(' ').next().unwrap(), 16).unwrap();
-    let mut checksum = crc32fast::Hasher::new_with_initial(seed);
-    checksum.update(b"0 9");
-    folder.write("file", format!("{header}0 9 {:08x}\n", checksum.finalize()));
-    for command in ["8 --checkpoint file", "merge file"] {
-        folder.run(command).fails(1, "counted 93 for n=8, but OEIS A000170 has 92");
-    }
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod count;
 mod gpu;
 mod long_runs;
 mod lost_work;
+mod publishing;
 mod readme;
 #[path = "../library/reference.rs"]
 mod reference;
@@ -131,7 +132,10 @@ macro_rules! assert_transcript {
     ($text:expr) => {
         insta::with_settings!({omit_expression => true, filters => vec![
             (r" *\d+\.\d+ m?s\b", " TIME"),
-            (r"\d\.\d+e-\d+|\d\.\d{4,}", "SECONDS"),
+            (r"\d(\.\d+)?e-\d+|\d\.\d{4,}", "SECONDS"),
+            (r"[\d.]+ core-seconds", "CORE TIME"),
+            (r"(by nqueens \S+ on) .*", "$1 DEVICE"),
+            (r#""device":"[^"]*, [^"]*""#, r#""device":DEVICE"#),
             (r"nqueens\.exe", "nqueens"),
         ]}, { insta::assert_snapshot!($text) })
     };

@@ -4,18 +4,30 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+/// The text of a finished count in format 1 and in format 2. A file keeps the format of its header.
+fn in_both_formats(counter: &Counter, file: &Path) -> [Vec<u8>; 2] {
+    counter.run().unwrap();
+    let second = fs::read_to_string(file).unwrap();
+    let fields = second[..second.find("checksum").unwrap()].replace("checkpoint 2", "checkpoint 1");
+    fs::write(file, format!("{fields}checksum {:08x}\n", crc32fast::hash(fields.as_bytes()))).unwrap();
+    counter.run().unwrap();
+    let first = fs::read_to_string(file).unwrap();
+    assert!(first.lines().skip(10).all(|line| line.split(' ').count() == 3) && second.contains("\nworker "));
+    [first.into(), second.into()]
+}
+
 #[test]
 fn a_file_cut_at_any_offset_resumes_to_the_right_total() {
     let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join("file");
-    let counter = Counter::new(plain(9).with_block((0, 1)).unwrap()).checkpoint(&file);
-    let expected = counter.run().unwrap().solutions;
-    let whole = fs::read(&file).unwrap();
-    for (len, zeros) in (0..=whole.len()).flat_map(|len| [(len, 0), (len, whole.len() - len)]) {
-        // A power cut can leave the full length, with zeros for what was not written.
-        fs::write(&file, [&whole[..len], &vec![0; zeros]].concat()).unwrap();
-        assert_eq!(counter.run().unwrap().solutions, expected, "cut at {len}, {zeros} zeros");
-        assert_eq!(Merged::read([&file]).unwrap().total().unwrap(), Some(expected), "cut at {len}");
+    let (file, puzzle) = (folder.path().join("file"), plain(9).with_block((0, 1)).unwrap());
+    let (counter, expected) = (Counter::new(puzzle).checkpoint(&file), Counter::new(puzzle).run().unwrap().solutions);
+    for whole in in_both_formats(&counter, &file) {
+        for (len, zeros) in (0..=whole.len()).flat_map(|len| [(len, 0), (len, whole.len() - len)]) {
+            // A power cut can leave the full length, with zeros for what was not written.
+            fs::write(&file, [&whole[..len], &vec![0; zeros]].concat()).unwrap();
+            assert_eq!(counter.run().unwrap().solutions, expected, "cut at {len}, {zeros} zeros");
+            assert_eq!(Merged::read([&file]).unwrap().total().unwrap(), Some(expected), "cut at {len}");
+        }
     }
 }
 
@@ -24,37 +36,73 @@ fn a_file_corrupted_at_any_offset_gives_the_right_total_or_an_error_and_stays_un
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("file");
     let counter = Counter::new(plain(9)).checkpoint(&file);
-    counter.run().unwrap();
-    let (whole, mut refused) = (fs::read(&file).unwrap(), 0);
-    for offset in 0..whole.len() {
-        for byte in [whole[offset] ^ 1, whole[offset] ^ 0x80, b'7', b' ', b'\n', 0] {
-            let corrupted = [&whole[..offset], &[byte], &whole[offset + 1..]].concat();
-            fs::write(&file, &corrupted).unwrap();
-            let merged = Merged::read([&file]).and_then(|merged| merged.total());
-            assert!(matches!(merged, Ok(None | Some(352)) | Err(_)), "{byte} at {offset}");
-            match counter.run() {
-                Ok(count) => assert_eq!(count.solutions, 352, "{byte} at {offset}"),
-                Err(_) => {
-                    assert_eq!(fs::read(&file).unwrap(), corrupted);
-                    refused += 1;
+    for whole in in_both_formats(&counter, &file) {
+        let mut refused = 0;
+        for offset in 0..whole.len() {
+            for byte in [whole[offset] ^ 1, whole[offset] ^ 0x80, b'7', b' ', b'\n', 0] {
+                let corrupted = [&whole[..offset], &[byte], &whole[offset + 1..]].concat();
+                fs::write(&file, &corrupted).unwrap();
+                let merged = Merged::read([&file]).and_then(|merged| merged.total());
+                assert!(matches!(merged, Ok(None | Some(352)) | Err(_)), "{byte} at {offset}");
+                match counter.run() {
+                    Ok(count) => assert_eq!(count.solutions, 352, "{byte} at {offset}"),
+                    Err(_) => {
+                        assert_eq!(fs::read(&file).unwrap(), corrupted);
+                        refused += 1;
+                    }
                 }
             }
         }
+        assert!(refused > 4 * whole.len());
     }
-    assert!(refused > 4 * whole.len());
 }
 
 #[test]
-fn half_finished_files_of_format_1_resume() {
+fn deleting_the_line_of_a_worker_loses_no_subtotal() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("file");
+    Counter::new(plain(9)).checkpoint(&file).run().unwrap();
+    let text = fs::read_to_string(&file).unwrap();
+    fs::write(&file, text.split_inclusive('\n').filter(|line| !line.starts_with("worker")).collect::<String>())
+        .unwrap();
+    let merged = Merged::read([&file]).unwrap();
+    assert_eq!((merged.total().unwrap(), merged.untimed_tasks(), merged.contributions()), (Some(352), 5, vec![]));
+}
+
+#[test]
+fn files_of_both_formats_merge_into_one_that_keeps_what_is_known_of_each_task() {
+    let folder = tempfile::tempdir().unwrap();
+    let [shard, all] = ["shard", "all"].map(|name| folder.path().join(name));
+    let counter = Counter::new(plain(17)).unique(true).engine(Engine::Stars);
+    counter.clone().checkpoint(&shard).run_shard(Shard::new(4, 4).unwrap(), |_| {}).unwrap();
+    let merged = Merged::read([fixture("v1-stars-unique"), shard.clone(), shard]).unwrap();
+    merged.write(&all).unwrap();
+    let copy = Merged::read([&all]).unwrap();
+    assert!(merged.untimed_tasks() > 0 && merged.contributions()[0].time > Duration::ZERO && merged.done() < 1.0);
+    assert_eq!((copy.untimed_tasks(), copy.contributions()), (merged.untimed_tasks(), merged.contributions()));
+    assert_eq!(counter.checkpoint(&all).run().unwrap().solutions, 11_977_939);
+}
+
+#[test]
+fn the_record_of_a_file_of_format_2_stays_readable() {
+    let merged = Merged::read([fixture("v2-stars-unique")]).unwrap();
+    let [work] = &merged.contributions()[..] else { panic!("it has one worker") };
+    assert_eq!((&*work.version, &*work.device, work.is_gpu), ("0.2.0", "AMD EPYC, avx512", false));
+    assert_eq!((work.tasks, work.time, merged.untimed_tasks()), (178, Duration::from_micros(69_166), 0));
+}
+
+#[test]
+fn half_finished_files_of_every_format_resume() {
     let one_queen = plain(17).with_queen((2, 5)).unwrap().with_block((0, 0)).unwrap();
     let one_queen_total = Counter::new(one_queen).run().unwrap().solutions;
     for (name, counter, engine, total) in [
-        ("backtrack", Counter::new(plain(15)), Engine::Backtrack, 2_279_184),
-        ("checkerboard", Counter::new(plain(17)), Engine::Checkerboard, 95_815_104),
-        ("checkerboard-unique", Counter::new(plain(16)).unique(true), Engine::Checkerboard, 1_846_955),
-        ("stars-unique", Counter::new(plain(17)).unique(true), Engine::Stars, 11_977_939),
-        ("backtrack-constrained", Counter::new(one_queen), Engine::Backtrack, one_queen_total),
-        ("checkerboard-constrained", Counter::new(one_queen), Engine::Checkerboard, one_queen_total),
+        ("v1-backtrack", Counter::new(plain(15)), Engine::Backtrack, 2_279_184),
+        ("v1-checkerboard", Counter::new(plain(17)), Engine::Checkerboard, 95_815_104),
+        ("v1-checkerboard-unique", Counter::new(plain(16)).unique(true), Engine::Checkerboard, 1_846_955),
+        ("v1-stars-unique", Counter::new(plain(17)).unique(true), Engine::Stars, 11_977_939),
+        ("v2-stars-unique", Counter::new(plain(17)).unique(true), Engine::Stars, 11_977_939),
+        ("v1-backtrack-constrained", Counter::new(one_queen), Engine::Backtrack, one_queen_total),
+        ("v1-checkerboard-constrained", Counter::new(one_queen), Engine::Checkerboard, one_queen_total),
     ] {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join("file");
@@ -68,7 +116,7 @@ fn half_finished_files_of_format_1_resume() {
 /// Large boards have other groups, and are too slow to finish here. Their files must still fit today's tasks.
 #[test]
 fn shards_of_large_boards_in_format_1_pass_an_audit() {
-    for name in ["checkerboard-22-shard", "checkerboard-23-shard", "backtrack-19-shard", "stars-24-shard"] {
+    for name in ["v1-checkerboard-22-shard", "v1-checkerboard-23-shard", "v1-backtrack-19-shard", "v1-stars-24-shard"] {
         let merged = Merged::read([fixture(name)]).unwrap();
         assert!(merged.audit(1.0, &Cancel::new(), |_| {}).unwrap() > 0);
         assert!(merged.unfinished().iter().all(|shard| !shard.has_file), "{name}");
@@ -76,7 +124,7 @@ fn shards_of_large_boards_in_format_1_pass_an_audit() {
 }
 
 fn fixture(name: &str) -> std::path::PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/v1-{name}.checkpoint"))
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/fixtures/{name}.checkpoint"))
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod checkpoints;
 mod counting;
+mod estimates;
 mod kinds;
 mod listing;
 mod puzzles;

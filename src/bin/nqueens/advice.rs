@@ -9,7 +9,7 @@ const TOO_LONG: Duration = Duration::from_hours(10 * 365 * 24);
 
 /// `counter` was refused with this engine. One that `is_bound` to it, as by a checkpoint, cannot take another.
 pub fn on_memory(counter: &Counter, engine: Engine, is_bound: bool) -> String {
-    let mut ways = vec!["raise the limit".to_owned()];
+    let mut ways = vec!["give it more memory".to_owned()];
     let all_threads: Vec<_> = (1..=MAX_THREADS).collect();
     let fits = |&threads: &usize| counter.clone().threads(threads).estimate().is_ok();
     if fits(&1) {

@@ -1,6 +1,6 @@
 //! `nqueens count`.
 
-use crate::counting::{Counting, Settings};
+use crate::counting::{Counting, Finished, Settings};
 use crate::failure::Failure;
 use crate::options::PuzzleArgs;
 use crate::record::{Format, VERSION, device, elapsed, print_json};
@@ -33,8 +33,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// Save finished work to this file, and resume from it
-    #[arg(long, value_name = "FILE", conflicts_with = "verify", help_heading = "Long runs")]
+    /// Save finished work to this file, and resume from it; --verify saves its second count to FILE.verify
+    #[arg(long, value_name = "FILE", help_heading = "Long runs")]
     checkpoint: Option<PathBuf>,
 
     /// Do only part I of K, into the checkpoint; `nqueens merge` adds the parts up
@@ -50,9 +50,9 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     let (gpu, mut saved) = (gpu.as_ref(), Saved::new(command, args.checkpoint.as_deref()));
     let mut counting = Counting { settings: &args.settings, gpu, puzzle, saved: &mut saved, console };
     let Some(shard) = args.shard else {
-        let (record, runs) = counting.total()?;
+        let Finished { record, runs, agreement } = counting.total()?;
         record.print(args.format).map_err(|error| saved.unprinted(&record, error))?;
-        console.note(format_args!("{}; {}", summary(&runs, gpu, saved.checkpoint()), record.agreement()));
+        console.note(format_args!("{}; {agreement}", summary(&runs, gpu, saved.checkpoint())));
         saved.delivered();
         return Ok(());
     };
@@ -78,7 +78,9 @@ fn summary(runs: &[Run], gpu: Option<&Gpu>, checkpoint: Option<&Path>) -> String
     let engine = runs.iter().map(|run| run.engine.name()).collect::<Vec<_>>().join(" and ");
     let (time, run) = (clock(elapsed(runs)), runs[0]);
     match (checkpoint, gpu) {
-        (Some(path), _) if run.resumed == 1.0 => format!("nothing was left to count: this is from {}", path.display()),
+        (Some(path), _) if runs.iter().all(|run| run.resumed == 1.0) => {
+            format!("nothing was left to count: this is from {}", path.display())
+        }
         (_, Some(gpu)) => format!("{time}, {engine}, {}", gpu.name()),
         (_, None) => format!("{time}, {engine}, {}, {}", run.instruction_set, plural(run.threads, "thread")),
     }

@@ -1,12 +1,13 @@
 //! Running one count for `count` or `table`: its progress, its saving, and the checks on its result.
 
+use crate::checks::Total;
 use crate::failure::Failure;
 use crate::options::{self, GpuArgs, OrAuto, Search};
 use crate::record::Record;
 use crate::saved::Saved;
 use crate::status::{Console, Meter, clock, percent};
 use crate::{advice, signals};
-use nqueens::{CheckpointError, Counter, Engine, Error, Event, Gpu, GpuError, Puzzle, Run, Shard};
+use nqueens::{CheckpointError, Count, Counter, Engine, Error, Event, Gpu, GpuError, Puzzle, Run, Shard};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -21,8 +22,7 @@ pub struct Settings {
     #[command(flatten)]
     pub search: Search,
 
-    /// The method; auto takes the one that is expected to be fastest
-    #[arg(long, default_value = "auto", value_parser = options::engine())]
+    #[arg(long, default_value = "auto", value_parser = options::engine(), help = options::ENGINE_HELP)]
     pub engine: OrAuto<Engine>,
 
     #[command(flatten)]
@@ -45,37 +45,55 @@ pub struct Counting<'a> {
     pub console: Console,
 }
 
+pub struct Finished {
+    pub record: Record,
+    /// How each engine ran.
+    pub runs: Vec<Run>,
+    /// What the count was checked against.
+    pub agreement: String,
+}
+
 impl Counting<'_> {
-    /// The result, and how each engine ran.
-    pub fn total(&mut self) -> Result<(Record, Vec<Run>), Failure> {
+    pub fn total(&mut self) -> Result<Finished, Failure> {
         let engines = self.settings.verify.then(|| self.announce_both_engines()).transpose()?;
         let first = self.count(engines.map_or(self.settings.engine.0, |([first, _], _)| Some(first)))?;
-        let mut record = Record::new(&self.puzzle, self.settings.search.unique, first.run.engine, first.solutions)?;
-        let mut runs = vec![first.run];
+        let total = self.check(first).map_err(|failure| self.saved.kept(failure))?;
+        let (mut record, mut runs, mut agreement) = (Record::new(&total), vec![first.run], total.agreement());
         if let Some(([_, engine], is_long)) = engines {
-            let so_far = format!("{} has counted {}, not yet verified", first.run.engine, first.solutions);
-            if is_long {
-                self.console.note(&so_far);
-            }
-            let second = self.count(Some(engine)).map_err(|failure| failure.with_first(&so_far))?;
-            if second.solutions != first.solutions {
-                return Err(Failure::Failed(format!(
-                    "the engines disagree: {} counted {}, and {engine} {}. Suspect the hardware; if it happens \
-                     again on another machine, report it as a bug",
-                    first.run.engine, first.solutions, second.solutions
-                )));
-            }
-            record.verified = true;
-            runs.push(second.run);
+            runs.push(self.verify(first, engine, is_long)?);
+            (record.verified, agreement) = (true, format!("both engines agree; {agreement}"));
         }
-        Ok((record.with_runs(&runs, self.gpu), runs))
+        Ok(Finished { record: record.with_runs(&runs, self.gpu), runs, agreement })
+    }
+
+    fn check(&self, count: Count) -> Result<Total, Failure> {
+        let Search { threads, unique, .. } = self.settings.search;
+        let mut total = Total::compared(self.puzzle, unique, count.run.engine, count.solutions)?;
+        total.test_past_the_oeis(threads, self.console).map(|()| total)
+    }
+
+    fn verify(&mut self, first: Count, engine: Engine, is_long: bool) -> Result<Run, Failure> {
+        let so_far = format!("{} has counted {}, not yet verified", first.run.engine, first.solutions);
+        if is_long {
+            self.console.note(&so_far);
+        }
+        self.saved.start_verifying();
+        let second = self.count(Some(engine)).map_err(|failure| failure.with_first(&so_far))?;
+        if second.solutions != first.solutions {
+            return Err(self.saved.kept(Failure::Failed(format!(
+                "the engines disagree: {} counted {}, and {engine} {}. Suspect the hardware; if it happens again on \
+                 another machine, report it as a bug",
+                first.run.engine, first.solutions, second.solutions
+            ))));
+        }
+        Ok(second.run)
     }
 
     pub fn shard(&mut self, shard: Shard) -> Result<Run, Failure> {
         self.watch(self.settings.engine.0, Some(shard), |counter, on_event| counter.run_shard(shard, on_event))
     }
 
-    fn count(&mut self, engine: Option<Engine>) -> Result<nqueens::Count, Failure> {
+    fn count(&mut self, engine: Option<Engine>) -> Result<Count, Failure> {
         self.watch(engine, None, |counter, on_event| counter.run_with(on_event))
     }
 
@@ -83,13 +101,16 @@ impl Counting<'_> {
     /// first count, if either cannot run.
     fn announce_both_engines(&self) -> Result<([Engine; 2], bool), Failure> {
         let first = self.counter(self.settings.engine.0).chosen_engine();
-        let second = first.best_other_for(&self.puzzle);
+        // A second count that has begun goes on with its own engine, like a first.
+        let begun = self.saved.checkpoint_to_verify().filter(|path| path.is_file());
+        let begun = begun.map(|path| Counter::new(self.puzzle).checkpoint(path).chosen_engine());
+        let second = begun.filter(|&engine| engine != first).unwrap_or_else(|| first.best_other_for(&self.puzzle));
         let estimate =
             |engine| self.counter(Some(engine)).estimate().map_err(|error| self.explain(error, Some(engine)));
         let (size, time) = (self.puzzle.size(), estimate(first)?.saturating_add(estimate(second)?));
         if time > LONG {
             self.console.note(format_args!(
-                "note: counting n={size} with {first} and {second} will take roughly {}",
+                "note: counting n={size} with {first} and {second} takes roughly {} in all",
                 clock(time)
             ));
         }
@@ -102,7 +123,7 @@ impl Counting<'_> {
         let gpu = self.gpu.filter(|_| engine == self.settings.engine.0 || engine == Some(Engine::Stars));
         let counter = Counter::new(self.puzzle).engine(engine).threads(*threads).instruction_set(simd.get());
         let counter = counter.unique(*unique).gpu(gpu.cloned());
-        match self.saved.checkpoint() {
+        match self.saved.current_checkpoint() {
             Some(path) => counter.checkpoint(path),
             None => counter.autosave("", Duration::from_secs(self.settings.autosave_after)).keep_autosave(true),
         }

@@ -5,8 +5,10 @@
 mod advice;
 mod bench;
 mod check;
+mod checks;
 mod count;
 mod counting;
+mod estimate;
 mod failure;
 mod grid;
 mod input;
@@ -57,13 +59,15 @@ enum Command {
     Count(count::Args),
     /// Count each size in a range, beside the OEIS
     Table(table::Args),
+    /// Say how long a count will take on this machine, and how much memory
+    Estimate(estimate::Args),
     /// Print the solutions, in lexicographic order
     List(list::Args),
     /// Check that a list of solutions is valid, distinct and complete
     Check(check::Args),
     /// Measure how the count scales with threads
     Bench(bench::Args),
-    /// Add up checkpoint files, or show what they still lack
+    /// Add up and check checkpoint files, or show what they still lack
     Merge(merge::Args),
     /// Print shell completions
     #[command(after_help = "Examples:
@@ -82,6 +86,7 @@ fn main() -> ExitCode {
     let outcome = watching.and_then(|()| match command {
         Command::Count(args) => count::run(&args, console),
         Command::Table(args) => table::run(&args, console),
+        Command::Estimate(args) => estimate::run(&args, console),
         Command::List(args) => list::run(&args, console),
         Command::Check(args) => check::run(&args, console),
         Command::Bench(args) => bench::run(&args, console),

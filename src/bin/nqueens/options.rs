@@ -6,6 +6,7 @@ use crate::status::{Console, plural};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nqueens::{Engine, Gpu, InstructionSet, MAX_THREADS, Puzzle, Square};
 use std::path::PathBuf;
+use std::time::Duration;
 
 pub fn size(text: &str) -> Result<usize, String> {
     let size = text.parse().ok().filter(|&size| size <= Puzzle::MAX_SIZE);
@@ -15,6 +16,14 @@ pub fn size(text: &str) -> Result<usize, String> {
 pub fn threads(text: &str) -> Result<usize, String> {
     let threads = text.trim().parse().ok().filter(|threads| (1..=MAX_THREADS).contains(threads));
     threads.ok_or_else(|| format!("a thread count is a whole number from 1 to {MAX_THREADS}"))
+}
+
+/// A number above 0, of a unit with so many seconds.
+pub fn time_in(unit: f64) -> impl Fn(&str) -> Result<Duration, &'static str> + Clone {
+    move |text| {
+        let time = text.parse().ok().and_then(|number: f64| Duration::try_from_secs_f64(number * unit).ok());
+        time.filter(|time| !time.is_zero()).ok_or("give a plain number above 0, as in 10 or 0.5")
+    }
 }
 
 /// `auto`, or one of several things.
@@ -28,6 +37,8 @@ fn or_auto<T: Copy + Send + Sync + 'static>(
     let names = ["auto"].into_iter().chain(all.iter().copied().map(name));
     PossibleValuesParser::new(names).map(move |text| OrAuto(all.iter().copied().find(|&choice| name(choice) == text)))
 }
+
+pub const ENGINE_HELP: &str = "The method; auto takes the one that is expected to be fastest";
 
 pub fn engine() -> impl TypedValueParser<Value = OrAuto<Engine>> {
     or_auto(Engine::ALL, Engine::name)

@@ -1,7 +1,7 @@
-//! A result as JSON and CSV have it, and its comparison with the published value.
+//! A result as JSON and CSV have it.
 
-use crate::failure::Failure;
-use nqueens::{Engine, Gpu, Puzzle, Run, oeis};
+use crate::checks::Total;
+use nqueens::{Gpu, Run};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::time::Duration;
@@ -41,24 +41,11 @@ pub fn elapsed(runs: &[Run]) -> Duration {
     runs.iter().map(|run| run.elapsed).sum()
 }
 
-pub fn sequence(unique: bool) -> oeis::Sequence {
-    if unique { oeis::UNIQUE } else { oeis::ALL }
-}
-
 impl Record {
-    /// Fails if a published value says that the count is wrong.
-    pub fn new(puzzle: &Puzzle, unique: bool, engine: Engine, count: u128) -> Result<Self, Failure> {
-        let (n, sequence) = (puzzle.size(), sequence(unique));
-        let published = sequence.get(n).filter(|_| puzzle.is_plain());
-        if let Some(published) = published.filter(|&published| published != count) {
-            return Err(Failure::Failed(format!(
-                "{engine} counted {count} for n={n}, but OEIS {} has {published}. Suspect the hardware or the \
-                 checkpoint; if it happens again on another machine, report it as a bug",
-                sequence.id
-            )));
-        }
-        Ok(Self {
-            n,
+    pub fn new(total: &Total) -> Self {
+        let Total { puzzle, unique, engine, count, .. } = *total;
+        Self {
+            n: puzzle.size(),
             count: count.to_string(),
             seconds: None,
             engine: engine.name(),
@@ -67,26 +54,17 @@ impl Record {
             unique,
             queens: puzzle.queens().count(),
             blocked: puzzle.blocked().count(),
-            oeis: published.map(|published| published.to_string()),
+            oeis: total.in_oeis().map(|published| published.to_string()),
             verified: false,
             version: VERSION,
             device: None,
-        })
+        }
     }
 
     /// The time is that of all `runs`, and the rest is of the first.
     pub fn with_runs(self, runs: &[Run], gpu: Option<&Gpu>) -> Self {
         let (seconds, simd) = (Some(elapsed(runs).as_secs_f64()), Some(runs[0].instruction_set.name()));
         Self { seconds, simd, threads: Some(runs[0].threads), device: Some(device(gpu).into()), ..self }
-    }
-
-    /// What the count was checked against.
-    pub fn agreement(&self) -> String {
-        let published = match &self.oeis {
-            Some(_) => format!("agrees with OEIS {}", sequence(self.unique).id),
-            None => "no published value to compare with".into(),
-        };
-        if self.verified { format!("both engines agree; {published}") } else { published }
     }
 
     pub fn print(&self, format: Format) -> io::Result<()> {
@@ -117,7 +95,7 @@ pub fn csv(rows: impl IntoIterator<Item = impl Serialize>, header: bool) -> io::
 
 #[cfg(test)]
 mod tests {
-    use super::Record;
+    use super::{Record, Total};
     use nqueens::{Counter, Engine, Puzzle};
     use std::time::Duration;
 
@@ -129,9 +107,7 @@ mod tests {
             run.elapsed = Duration::from_secs(seconds);
             run
         });
-        assert_eq!(
-            Record::new(&puzzle, false, Engine::Backtrack, 92).unwrap().with_runs(&runs, None).seconds,
-            Some(5.0)
-        );
+        let total = Total::compared(puzzle, false, Engine::Backtrack, 92).unwrap();
+        assert_eq!(Record::new(&total).with_runs(&runs, None).seconds, Some(5.0));
     }
 }

@@ -12,6 +12,8 @@ pub struct Saved {
     command: Command,
     /// The file that was asked for, or the one that had to take its place.
     checkpoint: Option<PathBuf>,
+    /// The same for the second count of `--verify`, once that has begun.
+    second_checkpoint: Option<PathBuf>,
     automatic: Vec<PathBuf>,
     has_started: bool,
     has_failed: bool,
@@ -22,6 +24,7 @@ impl Saved {
         Self {
             command,
             checkpoint: checkpoint.map(Into::into),
+            second_checkpoint: None,
             automatic: vec![],
             has_started: false,
             has_failed: false,
@@ -32,13 +35,27 @@ impl Saved {
         self.checkpoint.as_deref()
     }
 
+    /// The file of the count that is under way, unless it saves to automatic ones.
+    pub fn current_checkpoint(&self) -> Option<&Path> {
+        self.second_checkpoint.as_deref().or(self.checkpoint())
+    }
+
+    /// Where the second count of `--verify` saves. Its name is no match for a pattern like `*.checkpoint`.
+    pub fn checkpoint_to_verify(&self) -> Option<PathBuf> {
+        self.checkpoint().map(|first| first.with_added_extension("verify"))
+    }
+
+    pub fn start_verifying(&mut self) {
+        self.second_checkpoint = self.checkpoint_to_verify();
+    }
+
     pub fn command(&self) -> String {
         self.command.text(self.checkpoint())
     }
 
     pub fn now_saving_to(&mut self, path: &Path) {
         self.has_started = true;
-        match &mut self.checkpoint {
+        match self.second_checkpoint.as_mut().or(self.checkpoint.as_mut()) {
             Some(checkpoint) => *checkpoint = path.into(),
             None => self.automatic.push(path.into()),
         }
@@ -62,6 +79,17 @@ impl Saved {
             Failure::Interrupted(notes) if self.has_started => Failure::Interrupted(format!("{notes}; {advice}")),
             Failure::Failed(message) if self.has_started => Failure::Failed(format!("{message}\n{advice}")),
             failure => failure,
+        }
+    }
+
+    /// Adds where the work is to a failure of its result.
+    pub fn kept(&self, failure: Failure) -> Failure {
+        let files = self.checkpoint.iter().chain(&self.second_checkpoint).chain(&self.automatic);
+        let files: Vec<_> = files.map(|path| path.display().to_string()).collect();
+        match failure {
+            Failure::Interrupted(_) => self.after(failure),
+            _ if files.is_empty() => failure,
+            _ => failure.keeping(format_args!("the work is kept in {}", files.join(" and "))),
         }
     }
 

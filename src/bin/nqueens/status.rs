@@ -121,6 +121,16 @@ pub fn clock(time: Duration) -> String {
     }
 }
 
+/// The time of one core or of one GPU, as in "12.3 core-hours".
+pub fn device_time(time: Duration, is_gpu: bool) -> String {
+    let (number, unit) = match time.as_secs_f64() {
+        seconds @ ..360.0 => (seconds, "seconds"),
+        seconds => (seconds / 3600.0, "hours"),
+    };
+    let decimals = (2.0 - number.log10().floor()).clamp(0.0, 3.0) as usize;
+    format!("{number:.decimals$} {}-{unit}", if is_gpu { "GPU" } else { "core" })
+}
+
 /// As in "1 thread" and "2 threads".
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

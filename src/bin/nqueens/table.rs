@@ -1,6 +1,7 @@
 //! `nqueens table`.
 
-use crate::counting::{Counting, Settings};
+use crate::checks;
+use crate::counting::{Counting, Finished, Settings};
 use crate::failure::Failure;
 use crate::options;
 use crate::record::{self, Record};
@@ -50,7 +51,8 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     let mut saved = Saved::new(Command::new("table", sizes, &args.settings, args.format), None);
     for size in args.sizes.clone() {
         let (settings, puzzle) = (&args.settings, Puzzle::new(size)?);
-        let (record, runs) = Counting { settings, gpu: gpu.as_ref(), puzzle, saved: &mut saved, console }.total()?;
+        let Finished { record, runs, .. } =
+            Counting { settings, gpu: gpu.as_ref(), puzzle, saved: &mut saved, console }.total()?;
         print_row(args, &record, &runs).map_err(|error| saved.unprinted(&record, error))?;
     }
     saved.delivered();
@@ -62,7 +64,7 @@ fn print_row(args: &Args, record: &Record, runs: &[Run]) -> io::Result<()> {
     let mut out = io::stdout();
     match args.format {
         Format::Text => {
-            let sequence = record::sequence(args.settings.search.unique);
+            let sequence = checks::sequence(args.settings.search.unique);
             // The counts past the published ones are about ten times longer for each step.
             let width = sequence
                 .get(*args.sizes.end())

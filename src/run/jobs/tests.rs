@@ -2,7 +2,7 @@
 
 use super::{lock, run};
 use crate::Error;
-use crate::run::{Cancel, Cancelled, Executor, Group, Outline, Plan, Shard, Task, TaskList, Visit};
+use crate::run::{Cancel, Cancelled, Counted, Executor, Group, Outline, Plan, Shard, Task, TaskList, Visit};
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Condvar, Mutex};
@@ -86,8 +86,8 @@ fn plan(batch_size: usize, work: Box<Work>) -> (Plan, Arc<Log>) {
 /// The outcome, and the subtotals that were reported.
 fn run_all(plan: &Plan, threads: usize) -> (Result<(), Error>, Vec<(usize, u128)>) {
     let mut reported = vec![];
-    let report = |new: &[_]| {
-        reported.extend_from_slice(new);
+    let report = |new: &[Counted]| {
+        reported.extend(new.iter().map(|it| (it.task, it.subtotal)));
         Ok(())
     };
     (run(plan, &Shard::WHOLE.tasks(&plan.tasks), threads, &Cancel::new(), report), reported)

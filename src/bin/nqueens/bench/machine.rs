@@ -17,9 +17,8 @@ impl Machine {
         let mut system = System::new();
         system.refresh_cpu_list(CpuRefreshKind::nothing());
         let usable_cpus = nqueens::usable_cpus();
-        let cpu = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|name| !name.is_empty());
         Self {
-            cpu: cpu.unwrap_or("unknown CPU").replace(char::is_control, " "),
+            cpu: nqueens::cpu_name().replace(char::is_control, " "),
             physical_cores: System::physical_core_count().filter(|&cores| cores > 0),
             logical_cores: system.cpus().len().max(usable_cpus),
             usable_cpus,

@@ -5,9 +5,9 @@ mod plot;
 mod report;
 mod statistics;
 
+use crate::checks::Total;
 use crate::failure::Failure;
 use crate::options::{self, OrAuto, Simd};
-use crate::record::Record;
 use crate::signals;
 use crate::status::{Console, clock, plural};
 use machine::Machine;
@@ -126,7 +126,7 @@ fn measure(
     let (total, mut done) = (expected_seconds(schedule, runs), 0.0);
     for turn in order(schedule.len(), runs) {
         let count = schedule[turn].counter.clone().cancel_with(cancel).run()?;
-        Record::new(puzzle, false, count.run.engine, count.solutions)?;
+        Total::compared(*puzzle, false, count.run.engine, count.solutions)?;
         match first_count {
             None => first_count = Some(count.solutions),
             Some(first) if first == count.solutions => times[turn].push(count.run.elapsed.as_secs_f64()),

@@ -110,6 +110,10 @@ impl Executor for Tables {
         open_groups_to_feed(threads, groups, self.tasks.most_tasks()).min(threads)
     }
 
+    fn shares_data(&self) -> bool {
+        true
+    }
+
     fn open(&self, member: Task) -> Box<dyn Group + '_> {
         let group = self.tasks.place_of(member).group;
         let lists = Shared::new(group.a.len() + group.b.len());

@@ -38,8 +38,8 @@ use table::ClassTable;
 /// The threads that write programs and send them. That keeps the device busy, and more would only take memory.
 const FEEDERS: usize = 4;
 
-/// An H200 counts about this many times as fast as one thread of the CPU's model, by `cargo bench --bench sample`.
-const SPEED_UP: f64 = 100.0;
+/// An H200 counts about this many times as fast as one thread of the CPU's model, at n=24 to 28.
+const SPEED_UP: f64 = 67.0;
 
 /// The board of the count that checks a device: the smallest on which keys have two rows.
 const CHECK_SIZE: usize = 12;
@@ -173,6 +173,10 @@ impl Executor for OnGpu {
         });
         let programs = threads as f64 * 3.0 * 8.0 * patterns.fold(0.0, f64::max);
         self.cpu.memory(2) + programs as u64
+    }
+
+    fn gpu(&self) -> Option<&str> {
+        Some(&self.device.name)
     }
 
     fn most_threads(&self) -> usize {

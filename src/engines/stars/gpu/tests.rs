@@ -124,7 +124,11 @@ fn a_device_that_counts_wrong_fails_its_check_or_its_audit_and_its_work_is_taken
             matches!(error, Error::Gpu(GpuError::Disagreement { on_gpu, on_cpu, .. }) if on_gpu == on_cpu + 8),
             "{error}"
         );
-        assert!(std::fs::read_to_string(&file).unwrap() == good && std::fs::read_dir(&folder).unwrap().count() == 1);
+        let text = std::fs::read_to_string(&file).unwrap();
+        let is_only_described = |rest: &str| rest.lines().all(|line| line.starts_with("worker"));
+        assert!(
+            text.strip_prefix(&good).is_some_and(is_only_described) && std::fs::read_dir(&folder).unwrap().count() == 1
+        );
     }
     assert_eq!(on_cpu.run().unwrap().solutions, 1_846_955);
 }

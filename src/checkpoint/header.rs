@@ -1,0 +1,109 @@
+//! The header of a checkpoint, which names its count.
+
+use super::CheckpointError;
+use crate::engines::Request;
+use crate::run::Task;
+use crate::{Engine, Puzzle, Shard, Square};
+
+/// The format of new files. One that is there keeps its own, so that the release that started it can go on with it.
+pub const FORMAT: u32 = 2;
+pub const MAGIC: &str = "nqueens checkpoint ";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    pub format: u32,
+    pub request: Request,
+    pub shard: Shard,
+    pub tasks: usize,
+    fingerprint: u32,
+}
+
+/// The CRC-32 of a task list, which shows that a file's task numbers mean what this release takes them to mean.
+#[derive(Default)]
+pub struct Fingerprint(crc32fast::Hasher);
+
+impl Fingerprint {
+    pub fn add(&mut self, task: Task) {
+        // Format 1 records a weight that is too large for 64 bits as 0.
+        let weight = if task.weight == u64::MAX { 0 } else { task.weight };
+        self.0.update([task.group.into(), task.name, weight].map(u64::to_le_bytes).as_flattened());
+    }
+
+    pub fn finish(self) -> u32 {
+        self.0.finalize()
+    }
+}
+
+impl Header {
+    pub fn new(request: Request, shard: Shard, tasks: &[Task]) -> Self {
+        let mut fingerprint = Fingerprint::default();
+        tasks.iter().for_each(|&task| fingerprint.add(task));
+        Self { format: FORMAT, request, shard, tasks: tasks.len(), fingerprint: fingerprint.finish() }
+    }
+
+    pub fn in_format(self, format: u32) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Whether a file with the header `found` has the request, the shard and the tasks of this one, in any format.
+    pub fn expect(&self, found: &Self) -> Result<(), CheckpointError> {
+        found.expect_count(self.request, self.shard)?;
+        if *self == found.in_format(self.format) { Ok(()) } else { Err(CheckpointError::OtherPlan) }
+    }
+
+    pub fn expect_count(&self, request: Request, shard: Shard) -> Result<(), CheckpointError> {
+        let describe = |request, shard| {
+            if shard == Shard::WHOLE { format!("{request}") } else { format!("{request}, shard {shard}") }
+        };
+        if (self.request, self.shard) == (request, shard) {
+            return Ok(());
+        }
+        Err(CheckpointError::OtherCount {
+            found: describe(self.request, self.shard),
+            expected: describe(request, shard),
+        })
+    }
+
+    pub fn text(&self) -> String {
+        format!("{}checksum {:08x}\n", self.fields(), self.checksum())
+    }
+
+    pub fn checksum(&self) -> u32 {
+        checksum(0, &self.fields())
+    }
+
+    fn fields(&self) -> String {
+        let Self { format, request: Request { puzzle, unique, engine }, shard, tasks, fingerprint } = self;
+        let list =
+            |squares: &mut dyn Iterator<Item = Square>| -> String { squares.map(|it| format!(" {it}")).collect() };
+        let (size, queens, blocked) = (puzzle.size(), list(&mut puzzle.queens()), list(&mut puzzle.blocked()));
+        format!(
+            "{MAGIC}{format}\nsize {size}\nqueens{queens}\nblocked{blocked}\nunique {unique}\nengine {engine}\n\
+             shard {shard}\ntasks {tasks}\nfingerprint {fingerprint:08x}\n"
+        )
+    }
+
+    pub fn parse(lines: &[&str]) -> Option<Self> {
+        let field = |name: &str| lines.iter().find_map(|line| line.strip_prefix(name)).map(str::trim);
+        let squares =
+            |name| field(name)?.split_whitespace().map(|square| square.parse().ok()).collect::<Option<Vec<Square>>>();
+        let puzzle = Puzzle::new(field("size")?.parse().ok()?).ok()?;
+        let puzzle = squares("queens")?.into_iter().try_fold(puzzle, Puzzle::with_queen).ok()?;
+        let puzzle = squares("blocked")?.into_iter().try_fold(puzzle, Puzzle::with_block).ok()?;
+        let engine = Engine::ALL.iter().copied().find(|engine| field("engine") == Some(engine.name()))?;
+        let header = Self {
+            format: field(MAGIC)?.parse().ok().filter(|format| (1..=FORMAT).contains(format))?,
+            request: Request { puzzle, unique: field("unique")?.parse().ok()?, engine },
+            shard: field("shard")?.parse().ok()?,
+            tasks: field("tasks")?.parse().ok()?,
+            fingerprint: u32::from_str_radix(field("fingerprint")?, 16).ok()?,
+        };
+        header.text().lines().eq(lines.iter().copied()).then_some(header)
+    }
+}
+
+pub fn checksum(seed: u32, text: &str) -> u32 {
+    let mut hasher = crc32fast::Hasher::new_with_initial(seed);
+    hasher.update(text.as_bytes());
+    hasher.finalize()
+}

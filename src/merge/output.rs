@@ -1,0 +1,40 @@
+//! Writing everything to one checkpoint.
+
+use super::Merged;
+use crate::checkpoint::{CheckpointFile, Saved};
+use crate::{CheckpointError, Error};
+use std::path::{Path, PathBuf};
+
+impl Merged {
+    /// Writes one checkpoint of the whole count, with every finished task. It can be merged, audited and resumed like any.
+    ///
+    /// Nothing is ever overwritten. A checkpoint of the same whole count that is there already, as from an earlier call,
+    /// gets the tasks that it lacks. Any other file is refused, and so is one of those that were merged.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let (path, entries) = (path.as_ref(), self.finished().cloned());
+        let mut file = match self.open_output(path)? {
+            Some((mut file, saved)) => file.complete(&saved, entries).map(|()| file),
+            None => CheckpointFile::create(path, self.header).and_then(|mut file| file.append(entries).map(|()| file)),
+        }?;
+        file.sync()
+    }
+
+    /// Fails if [`Self::write`] would refuse what is at `path`. That is worth knowing before a long audit.
+    pub fn check_output(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.open_output(path.as_ref()).map(drop)
+    }
+
+    fn open_output(&self, path: &Path) -> Result<Option<(CheckpointFile, Saved)>, Error> {
+        // Opening a pipe again would wait for a writer.
+        let is_output = |input: &PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
+        if path.is_file() && self.paths.iter().any(is_output) {
+            return Err(CheckpointError::Occupied("one of those to merge").at(path));
+        }
+        let Some((file, saved)) = CheckpointFile::open(path)? else { return Ok(None) };
+        if saved.header != self.header {
+            return Err(CheckpointError::Occupied("a checkpoint of another count, shard or format").at(path));
+        }
+        saved.entries.values().try_for_each(|entry| self.expect_agreement(entry, path))?;
+        Ok(Some((file, saved)))
+    }
+}

@@ -1,0 +1,140 @@
+//! Timing a sample of a plan's tasks, to tell how long all would take.
+//!
+//! A **draw** is a task, or its whole group if that shares data. Draws are spread evenly over the list, in proportion
+//! to weight, so the mean of their time for each unit of weight is that of the whole. They go through the real runner.
+
+use super::{Cancel, Counted, Plan, Shard, run};
+use crate::Error;
+use std::collections::HashMap;
+use std::time::{Duration, Instant};
+
+/// Multiples of this, less their whole part, fill the range from 0 to 1 evenly however many are taken.
+const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
+
+/// More tasks than this would not make the answer any better.
+const MOST_TASKS: usize = 1 << 16;
+
+/// The paces of the draws of a count differ by about this share of their mean, as a standard deviation. That counts for
+/// as much as [`PRIOR_DRAWS`] draws, so that a few which happen to agree do not give a narrow range.
+const USUAL_DEVIATION: f64 = 0.35;
+const PRIOR_DRAWS: f64 = 3.0;
+
+pub struct Sample {
+    /// The time of all tasks of the plan, on one core or on the GPU.
+    pub seconds: f64,
+    /// The standard error of that, as a share of it.
+    pub error: f64,
+    pub counted: Vec<Counted>,
+}
+
+impl Sample {
+    /// Counts for about `budget`, but at least until each thread has finished a task.
+    pub fn take(plan: &Plan, threads: usize, budget: Duration, cancel: &Cancel) -> Result<Self, Error> {
+        if plan.tasks.is_empty() {
+            return Ok(Self { seconds: 0.0, error: 0.0, counted: vec![] });
+        }
+        let is_brief = plan.outline.nanoseconds() / 1e9 / (plan.outline.cores(threads) as f64) < budget.as_secs_f64();
+        let draws = if is_brief { vec![Shard::WHOLE.tasks(&plan.tasks)] } else { draws(plan) };
+        let counted = if plan.executor(0).gpu().is_none() {
+            count_some(plan, &draws.concat(), threads, budget, cancel)?
+        } else {
+            // A GPU first compiles its kernels and learns the size of its batches, which a long count does not notice.
+            let warm_up = count_some(plan, &draws.concat(), threads, budget / 2, cancel)?;
+            count_some(plan, &draws.concat()[..warm_up.len()], threads, Duration::MAX, cancel)?
+        };
+        Ok(Self::of(plan, &draws, counted))
+    }
+
+    /// `counted` is the start of the `draws`.
+    fn of(plan: &Plan, draws: &[Vec<usize>], mut counted: Vec<Counted>) -> Self {
+        let weight = |some: &[Counted]| plan.weight(some.iter().map(|it| it.task)) as f64;
+        let pace = |some: &[Counted]| some.iter().map(|it| it.time.as_secs_f64()).sum::<f64>() / weight(some);
+        // A group that was cut short has had all its data built for few tasks, so it serves only as a last resort.
+        let mut rest = &counted[..];
+        let whole_draws = draws.iter().map_while(|draw| rest.split_off(..draw.len()));
+        let paces = Some(whole_draws.map(pace).collect::<Vec<_>>()).filter(|paces| !paces.is_empty());
+        let (mean, error) = mean_and_error(&paces.unwrap_or_else(|| vec![pace(&counted)]));
+
+        counted.sort_unstable_by_key(|it| it.task);
+        counted.dedup_by_key(|it| it.task);
+        let total = plan.weight(0..plan.tasks.len()) as f64;
+        // What was counted is no longer in doubt.
+        Self { seconds: mean * total, error: error * (1.0 - weight(&counted) / total).sqrt(), counted }
+    }
+}
+
+fn draws(plan: &Plan) -> Vec<Vec<usize>> {
+    let sums = plan.tasks.iter().scan(0.0, |sum, task| Some(*sum + task.weight as f64).inspect(|&next| *sum = next));
+    let (ends, mut draws, mut tasks): (Vec<f64>, Vec<Vec<_>>, _) = (sums.collect(), vec![], 0);
+    while tasks < plan.tasks.len().min(MOST_TASKS) {
+        let point = ((draws.len() as f64 + 0.5) * GOLDEN_RATIO).fract() * ends[ends.len() - 1];
+        let task = ends.partition_point(|&end| end < point);
+        let draw = if plan.executor(task).shares_data() { group_of(plan, task) } else { vec![task] };
+        tasks += draw.len();
+        draws.push(draw);
+    }
+    draws
+}
+
+/// In a shuffled order, in case it is cut short.
+fn group_of(plan: &Plan, task: usize) -> Vec<usize> {
+    let group = plan.tasks[task].group;
+    let [start, end] = [group, group + 1].map(|group| plan.tasks.partition_point(|task| task.group < group));
+    Shard::WHOLE.tasks(&plan.tasks[start..end]).into_iter().map(|nth| start + nth).collect()
+}
+
+/// Counts the first of some `tasks`. Any that finish beyond an unfinished one are left out, as those are the quick ones.
+fn count_some(
+    plan: &Plan,
+    tasks: &[usize],
+    threads: usize,
+    budget: Duration,
+    cancel: &Cancel,
+) -> Result<Vec<Counted>, Error> {
+    let (start, mut finished, mut first) = (Instant::now(), HashMap::new(), vec![]);
+    let outcome = run(plan, tasks, threads, cancel, |new| {
+        finished.extend(new.iter().map(|&counted| (counted.task, counted)));
+        first.extend(tasks[first.len()..].iter().map_while(|task| finished.get(task).copied()));
+        let is_enough = first.len() == tasks.len() || first.len() >= threads && start.elapsed() >= budget;
+        if is_enough { Err(Error::Cancelled) } else { Ok(()) }
+    });
+    match outcome {
+        Err(Error::Cancelled) if !cancel.is_cancelled() => Ok(first),
+        outcome => outcome.map(|()| first),
+    }
+}
+
+/// The error is a share of the mean.
+fn mean_and_error(paces: &[f64]) -> (f64, f64) {
+    let (draws, mean) = (paces.len() as f64, paces.iter().sum::<f64>() / paces.len() as f64);
+    let squares: f64 = paces.iter().map(|pace| ((pace - mean) / mean.max(f64::MIN_POSITIVE)).powi(2)).sum();
+    let variance = (squares + PRIOR_DRAWS * USUAL_DEVIATION.powi(2)) / (draws - 1.0 + PRIOR_DRAWS);
+    (mean, (variance / draws).sqrt())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Counted, Duration, Sample, draws};
+    use crate::simd::Backend;
+    use crate::{Cancel, Engine, Puzzle};
+
+    /// The times are made up: a task's pace rises along the list, and heavy tasks go faster.
+    #[test]
+    fn a_sample_finds_the_time_of_all_tasks_within_an_error_that_shrinks() {
+        for &engine in Engine::ALL {
+            let plan = engine.outline(&Puzzle::new(23).unwrap(), Backend::best()).plan(&Cancel::new()).unwrap();
+            let seconds = |task: usize| {
+                (0.5 + task as f64 / plan.tasks.len() as f64) * (plan.tasks[task].weight as f64).powf(0.8) * 1e-7
+            };
+            let (truth, draws) = ((0..plan.tasks.len()).map(seconds).sum::<f64>(), draws(&plan));
+            let [few, many] = [3, 100].map(|len| {
+                let counted = |task| Counted { task, subtotal: 0, time: Duration::from_secs_f64(seconds(task)) };
+                Sample::of(&plan, &draws, draws[..len].concat().into_iter().map(counted).collect())
+            });
+            for Sample { seconds, error, .. } in [&few, &many] {
+                assert!((truth / seconds - 1.0).abs() < 2.0 * error, "{engine}: {seconds} ± {error}, not {truth}");
+            }
+            assert!(few.error > 0.1 && many.error < 0.05, "{engine}: {} {}", few.error, many.error);
+        }
+    }
+}
