@@ -106,6 +106,10 @@ pub enum Error {
         terms: u128,
     },
 
+    /// Two counts of the task with this number differ, in [`Counter::run_repeatedly`](crate::Counter::run_repeatedly).
+    #[error("two counts of task {0} differ; suspect the hardware")]
+    Unrepeatable(usize),
+
     /// A task to audit is in none of the files.
     #[error("none of the files has task {task}; the count has {tasks} tasks, numbered from 0")]
     NoSuchTask {

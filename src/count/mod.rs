@@ -5,6 +5,7 @@ mod burnside;
 mod estimate;
 mod event;
 mod ledger;
+mod repeat;
 mod saver;
 mod work;
 

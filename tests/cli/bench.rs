@@ -2,30 +2,62 @@ use crate::{Folder, assert_transcript, run};
 
 #[test]
 fn the_report_has_its_setup_and_a_row_for_each_thread_count() {
-    let report = run("bench 12 --threads 4,2 --runs 3 --engine checkerboard --simd portable --format json").json();
+    let report = run("bench 12 --threads 4,2 --runs 2 --engine checkerboard --simd portable --format json").json();
     for (field, value) in [("engine", "checkerboard"), ("simd", "portable"), ("version", env!("CARGO_PKG_VERSION"))] {
         assert_eq!(report[field], value);
     }
-    assert_eq!([&report["n"], &report["runs"], &report["baseline_threads"]], [12, 3, 2]);
+    assert_eq!([&report["n"], &report["runs"], &report["baseline_threads"]], [12, 2, 2]);
     assert!(report["machine"]["logical_cores"].as_u64() > Some(0) && report["machine"]["cpu"].is_string());
     let [base, other] = [0, 1].map(|row| &report["results"][row]);
     let number = |value: &serde_json::Value| value.as_f64().unwrap();
     assert_eq!([&base["threads"], &other["threads"]], [2, 4]);
     assert!((number(&other["speedup"]) * number(&other["seconds"]) / number(&base["seconds"]) - 1.0).abs() < 1e-9);
+    assert!((number(&base["score"]) * number(&base["seconds"]) - 14_200.0).abs() < 1e-6);
+    assert!(
+        (number(&base["times"][0]).midpoint(number(&base["times"][1])) / number(&base["seconds"]) - 1.0).abs() < 1e-9
+    );
+    // A run goes on until it has lasted half a second, however fast the machine is.
+    assert!(number(&base["repeats"]) * number(&base["times"][1]) > 0.499, "{base}");
+    assert!(report["label"].is_null() && report["compiler"].as_str().unwrap().starts_with("rustc 1."));
+    assert!(report["date"].as_str().unwrap().ends_with('Z') && report["machine"]["os"].is_string());
+    assert_eq!(report["machine"]["arch"], std::env::consts::ARCH);
 }
 
 #[test]
 fn csv_and_a_plot() {
     let folder = Folder::new();
-    let csv = folder.run("bench 8 -t 1,2,3 --runs 1 --format csv --plot plot.svg").success();
+    let csv = folder.run("bench 8 -t 1..2,3 --runs 1 --label '=1+1, <b>' --format csv --plot plot.svg").success();
     assert_eq!(csv.lines().count(), 4);
     assert!(csv.starts_with("threads,seconds,min_seconds,spread,speedup,efficiency,serial_fraction,"));
-    assert_eq!(folder.read("plot.svg").matches("<circle").count(), 3);
+    assert!(csv.contains(r#","'=1+1, <b>","#) && folder.read("plot.svg").contains("=1+1, &lt;b&gt;"), "{csv}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_cores_are_those_that_the_process_may_use() {
+    let script = "taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') nqueens bench 12 -t 1,2 --runs 1";
+    let text = crate::Outcome::from(Folder::new().shell(script).output().unwrap()).success();
+    assert!(
+        text.contains("1 physical and 1 logical core") && text.contains(" 2* ") && !text.contains(" 1* "),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_board_without_tasks_or_solutions_has_the_score_0() {
+    assert_eq!(run("bench 2 -t 1 --runs 1 --engine checkerboard --format json").json()["results"][0]["score"], 0.0);
 }
 
 #[test]
 fn bad_usage() {
-    let commands = ["bench --runs 0", "bench -t 1,0", "bench -t 1,2,1", "bench -t ''", "bench 30 --plot plot.png"];
+    let commands = [
+        "bench --runs 0",
+        "bench -t 1,0",
+        "bench -t 1,2,1",
+        "bench -t ''",
+        "bench -t 8..1",
+        "bench 30 --plot plot.png",
+    ];
     assert_transcript!(Folder::new().transcript(&commands));
     run("bench 30 --plot missing/plot.svg").fails(2, "cannot write the plot to missing/plot.svg");
 }

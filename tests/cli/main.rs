@@ -3,6 +3,7 @@
 mod bench;
 mod boards;
 mod check;
+mod compare;
 mod count;
 mod gpu;
 mod long_runs;

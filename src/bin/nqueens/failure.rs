@@ -54,6 +54,7 @@ impl From<Error> for Failure {
             | Error::Gpu(GpuError::Failed(_) | GpuError::FailedCheck(_) | GpuError::Disagreement { .. })
             | Error::Spawn { .. }
             | Error::NothingToMerge
+            | Error::Unrepeatable(_)
             | Error::Burnside { .. }
             | Error::ImpossibleTotal => Self::Failed(error.to_string()),
             _ => Self::Usage(error.to_string()),

@@ -10,6 +10,11 @@ pub fn decoded(bytes: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }
 
+/// A name from outside, without what would break a line, drive a terminal or be illegal in SVG.
+pub fn printable(name: &str) -> String {
+    name.replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
 pub fn unreadable(name: impl Display, error: &io::Error) -> Failure {
     Failure::Usage(format!("cannot read {name}: {error}; check the path and its permissions"))
 }

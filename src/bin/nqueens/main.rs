@@ -4,8 +4,10 @@
 
 mod advice;
 mod bench;
+mod chart;
 mod check;
 mod checks;
+mod compare;
 mod count;
 mod counting;
 mod estimate;
@@ -67,6 +69,8 @@ enum Command {
     Check(check::Args),
     /// Measure how the count scales with threads
     Bench(bench::Args),
+    /// Set saved results of bench side by side
+    Compare(compare::Args),
     /// Add up and check checkpoint files, or show what they still lack
     Merge(merge::Args),
     /// Print shell completions
@@ -90,6 +94,7 @@ fn main() -> ExitCode {
         Command::List(args) => list::run(&args, console),
         Command::Check(args) => check::run(&args, console),
         Command::Bench(args) => bench::run(&args, console),
+        Command::Compare(args) => compare::run(&args, console),
         Command::Merge(args) => merge::run(&args, console),
         Command::Completions { shell } => completions(shell),
     });

@@ -3,6 +3,7 @@
 use crate::checks::Total;
 use nqueens::{Gpu, Run};
 use serde::Serialize;
+use serde_json::Value;
 use std::io::{self, Write};
 use std::time::Duration;
 
@@ -91,6 +92,24 @@ pub fn csv(rows: impl IntoIterator<Item = impl Serialize>, header: bool) -> io::
     let mut writer = csv::WriterBuilder::new().has_headers(header).from_writer(vec![]);
     rows.into_iter().try_for_each(|row| writer.serialize(row))?;
     writer.into_inner().map_err(|error| error.into_error())
+}
+
+/// CSV with this `header`. Each row is some JSON objects, and takes each field from the first that has it.
+pub fn csv_of_fields<'a, const N: usize>(
+    header: &str,
+    rows: impl IntoIterator<Item = [&'a Value; N]>,
+) -> io::Result<Vec<u8>> {
+    let cell = |objects: [&Value; N], column: &str| match objects.iter().find_map(|object| object.get(column)) {
+        None | Some(Value::Null) => String::new(),
+        // A spreadsheet would run such a text as a formula.
+        Some(Value::String(text)) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::Array(items)) => items.iter().map(Value::to_string).collect::<Vec<_>>().join(" "),
+        Some(other) => other.to_string(),
+    };
+    let rows =
+        rows.into_iter().map(|objects| header.split(',').map(|column| cell(objects, column)).collect::<Vec<_>>());
+    Ok([format!("{header}\n").into_bytes(), csv(rows, false)?].concat())
 }
 
 #[cfg(test)]

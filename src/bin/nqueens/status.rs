@@ -127,8 +127,18 @@ pub fn device_time(time: Duration, is_gpu: bool) -> String {
         seconds @ ..360.0 => (seconds, "seconds"),
         seconds => (seconds / 3600.0, "hours"),
     };
-    let decimals = (2.0 - number.log10().floor()).clamp(0.0, 3.0) as usize;
-    format!("{number:.decimals$} {}-{unit}", if is_gpu { "GPU" } else { "core" })
+    format!("{} {}-{unit}", three_digits(number), if is_gpu { "GPU" } else { "core" })
+}
+
+/// A number with the prefix of its thousands, as in "85.2 M".
+pub fn with_prefix(number: f64) -> String {
+    let thousands = ((number / 0.9995).log10() / 3.0).clamp(0.0, 4.0) as usize;
+    three_digits(number / 1000f64.powi(thousands as i32)) + ["", " k", " M", " G", " T"][thousands]
+}
+
+fn three_digits(number: f64) -> String {
+    let decimals = (2.0 - (number / 0.9995).log10().floor()).clamp(0.0, 3.0) as usize;
+    format!("{number:.decimals$}")
 }
 
 /// As in "1 thread" and "2 threads".

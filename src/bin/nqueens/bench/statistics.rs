@@ -25,16 +25,20 @@ impl Summary {
 pub struct Scaling {
     pub speedup: f64,
     pub efficiency: f64,
-    /// The Karp–Flatt metric: the serial share for which Amdahl's law gives this speed-up. The baseline has none.
+    /// The serial share of one thread's time for which Amdahl's law gives this speed-up. The baseline has none, and
+    /// neither has a time so slow that no share explains it. Against one thread it is the Karp–Flatt metric.
     pub serial_fraction: Option<f64>,
 }
 
 impl Scaling {
     /// Each argument is a thread count and its time.
     pub fn of((base_threads, base_time): (usize, f64), (threads, time): (usize, f64)) -> Self {
-        let (speedup, ideal) = (base_time / time, threads as f64 / base_threads as f64);
-        let serial_fraction = (threads != base_threads).then(|| (1.0 / speedup - 1.0 / ideal) / (1.0 - 1.0 / ideal));
-        Self { speedup, efficiency: speedup / ideal, serial_fraction }
+        let (base, threads, slowdown) = (base_threads as f64, threads as f64, time / base_time);
+        // Solves slowdown = (s + (1 − s) / threads) / (s + (1 − s) / base) for s.
+        let divisor = (1.0 - 1.0 / threads) - slowdown * (1.0 - 1.0 / base);
+        let serial_fraction = (threads != base && divisor > 0.0).then(|| (slowdown / base - 1.0 / threads) / divisor);
+        let speedup = base_time / time;
+        Self { speedup, efficiency: speedup * base / threads, serial_fraction }
     }
 }
 
@@ -56,6 +60,15 @@ mod tests {
         assert!((scaling.speedup - 3.333_333).abs() < 1e-6);
         assert!((scaling.efficiency - 0.416_667).abs() < 1e-6);
         assert!((scaling.serial_fraction.unwrap() - 0.2).abs() < 1e-12);
+    }
+
+    #[test]
+    fn the_serial_share_is_the_same_from_any_baseline() {
+        let amdahl = |threads: usize| (threads, 20.0 + 80.0 / threads as f64);
+        for (base, threads) in [(4, 8), (2, 3), (16, 128)] {
+            assert!((Scaling::of(amdahl(base), amdahl(threads)).serial_fraction.unwrap() - 0.2).abs() < 1e-9);
+        }
+        assert_eq!(Scaling::of((4, 1.0), (8, 2.0)).serial_fraction, None);
     }
 
     #[test]
