@@ -63,7 +63,31 @@ impl Board {
         self.columns().iter().map(move |&column| &QUEEN_AMID_DOTS[Puzzle::MAX_SIZE - 1 - usize::from(column)..][..size])
     }
 
-    /// Whether no rotation or reflection of this board comes before it.
+    /// The eight rotations and reflections of this board, itself first. Those of a symmetric board repeat.
+    ///
+    /// ```
+    /// let board = nqueens::Board::new(&[0, 2, 4, 1, 3])?;
+    /// assert!(board.images().iter().any(|image| image.columns() == [4, 2, 0, 3, 1]));
+    /// assert_eq!(board.images().into_iter().min(), Some(board));
+    /// # Ok::<(), nqueens::Error>(())
+    /// ```
+    pub fn images(&self) -> [Self; 8] {
+        let transposed = self.transposed();
+        std::array::from_fn(|nth| {
+            let mut image = if nth & 4 == 0 { *self } else { transposed };
+            let columns = &mut image.columns[..self.size()];
+            if nth & 2 != 0 {
+                columns.reverse();
+            }
+            if nth & 1 != 0 {
+                columns.iter_mut().for_each(|column| *column = self.size - 1 - *column);
+            }
+            image
+        })
+    }
+
+    /// Whether no rotation or reflection of this board comes before it. It mostly ends after one column, which makes
+    /// it far quicker than [`Self::images`].
     pub(crate) fn is_first_of_its_class(&self) -> bool {
         let last = self.size.saturating_sub(1);
         [*self, self.transposed()].iter().all(|image| {

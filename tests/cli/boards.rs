@@ -1,6 +1,6 @@
 //! `list`, and puzzles from options and files.
 
-use crate::{Folder, assert_transcript, reference, run, utf16};
+use crate::{Folder, assert_transcript, reference, run, run_with_input, utf16};
 use nqueens::Puzzle;
 
 #[test]
@@ -38,10 +38,17 @@ fn a_limit_cuts_the_same_bytes_on_any_number_of_threads() {
 }
 
 #[test]
-fn a_sheet_has_every_queen_and_no_text() {
+fn a_sheet_has_every_queen_with_coordinates_and_numbers_or_else_the_puzzle() {
     let svg = run("list 8 --unique --format svg").success();
     assert_eq!((svg.matches("\"#board\"").count(), svg.matches("\"#queen\"").count()), (12, 96));
-    assert!(!svg.contains("<text"));
+    assert_eq!((svg.matches(">7</text>").count(), svg.matches(">12</text>").count()), (3, 1));
+    let posed = run("list 4 --queen a1 --block 1,1 --format svg").success();
+    assert!(
+        posed.contains(">No solution<")
+            && posed.contains(r##"x="0" y="3" fill="#a11""##)
+            && posed.contains("M1.25 1.25")
+    );
+    assert!(!run("list 4 --limit 0 --format svg").success().contains("No solution"));
     run("list 20 --format svg").fails(2, "too many to draw; add --limit");
 }
 
@@ -57,6 +64,10 @@ fn puzzles_and_their_errors() {
     folder.write("padded-or-not.csv", ",,\n,x,-\n,x,x\n");
     folder.write("slip-above-a-square", "Q o . . .\n. . . .\n. . . .\n. . . .\n. . . .\n");
     folder.write("other-marks", "Qooo\noooo\n-\n");
+    folder.write("x-for-empty", "X Q X\nX X X\nX X X\n");
+    folder.write("two-boards", r#"[[".Q..","...Q","Q...","..Q."],["..Q.","Q...","...Q",".Q.."]]"#);
+    folder.write("from-0.param", "letting n = 4\nletting blocks = [[0, 2]]\n");
+    folder.write("diagonals.param", "letting n = 4\nletting diags = [[0, 1]]\n");
     folder.write("empty", "");
     folder.write("binary", [0x89, b'P', 0, 0xff]);
     folder.write("huge", ".".repeat(2 << 20));
@@ -81,6 +92,12 @@ fn puzzles_and_their_errors() {
         "list 3 --board padded-or-not.csv",
         "--board slip-above-a-square",
         "--board other-marks",
+        "--board x-for-empty",
+        "--board two-boards",
+        "--board from-0.param",
+        "--board diagonals.param",
+        "list 4 --queen B4 --format columns",
+        "4 --queen a5",
         "--board empty",
         "--board binary",
         "--board huge",
@@ -108,6 +125,17 @@ fn a_board_file_as_people_save_it_gives_the_same_puzzle() {
         format!("\n\n  {}\n\n", clean.replace('\n', "\n\t  ")),
         format!("My puzzle, 5x5\n\n{clean}"),
         format!("Title\n{clean}"),
+        format!("10\nPuzzle [easy]\n{clean}"),
+        clean.replace('Q', "♛\u{fe0f}").replace('.', "·"),
+        serde_json::to_string(&[clean.lines().collect::<Vec<_>>()]).unwrap(),
+        serde_json::to_string_pretty(&clean.lines().map(|row| row.chars().collect::<Vec<_>>()).collect::<Vec<_>>())
+            .unwrap(),
+        spaced(" | ")
+            .lines()
+            .zip(1..)
+            .map(|(row, number)| format!("{number} | {} |\n+---+---+\n", row.replace('.', " ")))
+            .collect(),
+        "language ESSENCE' 1.0\n$ both\nletting n be 5\nletting init = [[1, 2]]\nletting blocks =\n [[3, 1]]".into(),
         format!("```text\n{clean}```\n"),
         spaced(" "),
         spaced("\t"),
@@ -120,5 +148,16 @@ fn a_board_file_as_people_save_it_gives_the_same_puzzle() {
         folder.write("board", &bytes);
         let listed = folder.run("list --board board --format columns");
         assert_eq!(listed.to_string(), "0 2 4 1 3\n! 5×5, 1 queen, 1 blocked\nstatus 0\n", "{}", bytes.escape_ascii());
+    }
+}
+
+#[test]
+fn a_grid_of_0_and_1_has_queens_and_may_come_from_standard_input() {
+    for grid in [
+        "0100\n0000\n0000\n0000",
+        "Start:\n0,1,0,0\n0,0,0,0\n0,0,0,0\n0,0,0,0\n",
+        "[[0,1,0,0],[0,0,0,0],[0,0,0,0],[0,0,0,0]]",
+    ] {
+        assert_eq!(run_with_input("list --board - --format columns", grid).success(), "1 3 0 2\n", "{grid}");
     }
 }

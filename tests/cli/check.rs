@@ -1,4 +1,4 @@
-use crate::{assert_transcript, run, run_with_input, utf16};
+use crate::{Folder, Outcome, assert_transcript, run, run_with_input, utf16};
 
 #[test]
 fn what_list_writes_passes() {
@@ -8,6 +8,46 @@ fn what_list_writes_passes() {
         let list = run(&format!("list {size} --format {format}")).success();
         let verdict = run_with_input(&format!("check --size {size}"), list).success();
         assert!(verdict.ends_with(&format!("all that there are for n={size}\n")), "{format}: {verdict}");
+    }
+}
+
+#[test]
+fn what_list_writes_for_a_question_passes_for_that_question_and_not_for_another() {
+    let folder = Folder::new();
+    folder.write("board", "......\n......\n......\n......\n......\n..x...\n");
+    let questions = ["--unique", "--queen b6", "--block 0,1", "--board board"];
+    for (question, format) in
+        questions.into_iter().flat_map(|it| ["board", "json", "columns"].map(|format| (it, format)))
+    {
+        folder.write("list", folder.run(&format!("list 6 {question} --format {format}")).success());
+        assert!(folder.run(&format!("check list {question}")).success().contains("all that there are"));
+        folder.run("check list").fails(1, "but not all");
+        folder.write("list", folder.run(&format!("list 6 --format {format}")).success());
+        assert_eq!(folder.run(&format!("check list {question} --partial")).status, Some(1), "{question}");
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn endless_and_enormous_input_ends_soon_in_little_memory_with_a_short_message() {
+    let folder = Folder::new();
+    folder.write("one-line", run("list 11 --format json").success().replace('\n', ""));
+    folder.write("returns", run("list 11").success().replace('\n', "\r"));
+    for (script, status, message) in [
+        ("yes 1 3 0 2 | nqueens check", 1, "line 2: this repeats the solution on line 1"),
+        ("yes '[1,3,0,2],' | tr -d '\\n' | nqueens check", 1, "this repeats"),
+        ("yes '(0,1)' | nqueens check", 2, "do not fit a board"),
+        ("(echo [; yes 1,) | nqueens check", 2, "over 64 KiB"),
+        ("yes 7 | tr -d '\\n' | nqueens check", 2, "over 64 KiB: 7777"),
+        ("nqueens check /dev/zero", 2, "this is not text"),
+        ("nqueens check one-line", 0, "2680 valid"),
+        ("nqueens check returns", 0, "2680 valid"),
+    ] {
+        let outcome = Outcome::from(folder.shell(&format!("ulimit -v 2000000; {script}")).output().unwrap());
+        assert!(
+            outcome.status == Some(status) && outcome.to_string().contains(message) && outcome.stderr.len() < 600,
+            "{script}: {outcome}"
+        );
     }
 }
 
@@ -70,10 +110,34 @@ fn verdicts() {
         ("--size 3", "No solutions"),
         ("", ".Q..\n...Q\nQ...\n..Q.\n----\n..Q.\nQ...\n...Q\n.Q.."),
         ("--partial", "1,3,0,2\nNaN,0,3,1"),
+        ("--partial", "1 3 0 2\n2 0 err 1"),
+        ("--size 3", "Solution 1: 132\nSolution 2: 213"),
+        ("", "Solution 1: 2414\nSolution 2: 3142"),
+        ("", "14200 solutions\n2 4 1 3\n3 1 4 2\n2"),
+        ("", "1 3 0 2\n3 1 4 2"),
+        ("", "0 1 2 3\n1 3 0 2"),
+        ("", "QQ.Q\nQQQ.\nQ.QQ\n.QQQ"),
+        ("", "-Q--\n---Q\nQ---\n--Q-\n----\n----\n----\n----"),
+        ("", "[[0,1],[1,3],[1,0],[3,2]]"),
+        ("", "0"),
+        ("--size 3", "0"),
+        ("--unique", "2 0 3 1"),
+        ("--unique", "2 0 3 1\n1 3 0 2"),
+        ("--queen 0,1", "2 0 3 1"),
+        ("--block c4", "2 0 3 1"),
+        ("--queen e1", "2 0 3 1"),
+        ("--board -", ""),
+        ("--format json", "1 3 0 2\n2 0 3 1"),
+        ("--format json", "1 3 0 2"),
+        ("--format json", "1 3 0 2\n2 0 x 1"),
     ];
     let case = |(args, input): &(&str, &str)| {
         format!("$ check {args} <<< {input:?}\n{}\n", run_with_input(&format!("check {args}"), input))
     };
-    assert_transcript!(cases.iter().map(case).collect::<String>());
+    // The forms are listed once.
+    let transcript: String = cases.iter().map(case).collect();
+    let start = transcript.find("! check reads").unwrap();
+    let forms = &transcript[start..start + transcript[start..].find("status").unwrap()];
+    assert_transcript!(transcript.replace(forms, "! FORMS\n") + forms);
     run("check missing").fails(2, "cannot read missing");
 }

@@ -5,6 +5,7 @@ mod boards;
 mod check;
 mod compare;
 mod count;
+mod forms;
 mod gpu;
 mod long_runs;
 mod lost_work;
@@ -81,7 +82,8 @@ fn run(args: &str) -> Outcome {
 fn run_with_input(args: &str, input: impl AsRef<[u8]>) -> Outcome {
     let folder = Folder::new();
     let mut child = folder.command(args).stdin(Stdio::piped()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(input.as_ref()).unwrap();
+    // It may have seen enough before the end.
+    _ = child.stdin.take().unwrap().write_all(input.as_ref());
     child.wait_with_output().unwrap().into()
 }
 

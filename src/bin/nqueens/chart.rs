@@ -70,8 +70,3 @@ pub fn marks<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> String {
     let ringed = rows.clone().any(Row::is_noisy).then_some("red ring: noisy, over 10%");
     [Some("bars: slowest to fastest run"), hollow, ringed].into_iter().flatten().collect::<Vec<_>>().join(";  ")
 }
-
-/// A name that fits a line of so many characters.
-pub fn shortened(name: &str, most: usize) -> String {
-    if name.chars().count() <= most { name.into() } else { name.chars().take(most - 1).chain(['…']).collect() }
-}

@@ -2,12 +2,22 @@
 
 use crate::failure::Failure;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Read};
+use std::path::Path;
 
-/// The same text as UTF-8, without the mark.
-pub fn decoded(bytes: impl Read) -> impl Read {
-    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
+/// The text of a file or of standard input, as UTF-8 without the mark.
+pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    let bytes: Box<dyn Read> = if is_standard(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+pub fn is_standard(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "standard input".into() } else { printable(&path.display().to_string()) }
 }
 
 /// A name from outside, without what would break a line, drive a terminal or be illegal in SVG.
@@ -15,8 +25,8 @@ pub fn printable(name: &str) -> String {
     name.replace(|it: char| it.is_control() || matches!(it, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
-pub fn unreadable(name: impl Display, error: &io::Error) -> Failure {
-    Failure::Usage(format!("cannot read {name}: {error}; check the path and its permissions"))
+pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    Failure::Usage(format!("cannot read {}: {error}; check the path and its permissions", name(path)))
 }
 
 /// Names a character that does not belong, with the likely cause where it cannot be shown.
@@ -25,4 +35,9 @@ pub fn unknown_character(character: char) -> String {
         '\0' | char::REPLACEMENT_CHARACTER => "this is not text in UTF-8, or in UTF-16 with a byte order mark".into(),
         _ => format!("unknown character {character:?}"),
     }
+}
+
+/// A text that has at most so many characters.
+pub fn shortened(text: &str, most: usize) -> String {
+    if text.chars().count() <= most { text.into() } else { text.chars().take(most - 1).chain(['…']).collect() }
 }

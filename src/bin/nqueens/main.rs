@@ -4,6 +4,7 @@
 
 mod advice;
 mod bench;
+mod board;
 mod chart;
 mod check;
 mod checks;
@@ -12,10 +13,10 @@ mod count;
 mod counting;
 mod estimate;
 mod failure;
-mod grid;
 mod input;
 mod list;
 mod merge;
+mod notation;
 mod options;
 mod record;
 mod resume;

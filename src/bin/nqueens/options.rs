@@ -1,8 +1,8 @@
 //! The options that several subcommands share.
 
 use crate::failure::Failure;
-use crate::grid;
 use crate::status::{Console, plural};
+use crate::{board, input, notation};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nqueens::{Engine, Gpu, InstructionSet, MAX_THREADS, Puzzle, Square};
 use std::path::PathBuf;
@@ -99,34 +99,85 @@ pub struct PuzzleArgs {
     #[arg(value_parser = size, allow_negative_numbers = true, required_unless_present = "board")]
     n: Option<usize>,
 
-    /// Place a queen, counting rows and columns from 0; may be repeated
-    #[arg(long, value_name = "R,C", allow_hyphen_values = true, help_heading = "Puzzle")]
-    queen: Vec<Square>,
+    #[command(flatten)]
+    constraints: Constraints,
+}
+
+impl PuzzleArgs {
+    pub fn read(&self, console: Console) -> Result<Puzzle, Failure> {
+        let (size, boards) = self.constraints.read_boards(self.n)?;
+        self.constraints.puzzle(size.expect("clap requires N or a board"), &boards, console)
+    }
+}
+
+/// A square as it was given. One of chess counts from the bottom, so its row depends on n.
+#[derive(Clone)]
+enum GivenSquare {
+    At(Square),
+    Chess { name: String, file: usize, rank: usize },
+}
+
+fn square(text: &str) -> Result<GivenSquare, String> {
+    match notation::chess_squares(text).as_deref() {
+        Some(&[(file, rank)]) => Ok(GivenSquare::Chess { name: text.into(), file, rank }),
+        _ => text.parse().map(GivenSquare::At).map_err(|error| format!("{error}, or as in chess, d4")),
+    }
+}
+
+impl GivenSquare {
+    fn on(&self, size: usize) -> Result<Square, Failure> {
+        match *self {
+            Self::At(square) => Ok(square),
+            Self::Chess { file, rank, .. } if file < size && rank <= size => {
+                Ok(Square { row: size - rank, column: file })
+            }
+            Self::Chess { ref name, .. } => {
+                Err(Failure::Usage(format!("square {name} is off the {size}×{size} board")))
+            }
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Constraints {
+    /// Place a queen on ROW,COLUMN, from 0 at the top left, or on a chess square such as d4; may be repeated
+    #[arg(long, value_name = "R,C", value_parser = square, allow_hyphen_values = true, help_heading = "Puzzle")]
+    queen: Vec<GivenSquare>,
 
     /// Keep queens off a square; may be repeated
-    #[arg(long, value_name = "R,C", allow_hyphen_values = true, help_heading = "Puzzle")]
-    block: Vec<Square>,
+    #[arg(long, value_name = "R,C", value_parser = square, allow_hyphen_values = true, help_heading = "Puzzle")]
+    block: Vec<GivenSquare>,
 
-    /// Read a grid: Q for a queen; . _ or - for an empty square; * x or # for a blocked one
+    /// Read a grid of Q for a queen, . for an empty square and x for a blocked one, a grid of 0 and 1, or a CSPLib
+    /// .param file; - is standard input
     #[arg(long, value_name = "FILE", help_heading = "Puzzle")]
     board: Vec<PathBuf>,
 }
 
-impl PuzzleArgs {
+impl Constraints {
+    pub fn are_given(&self) -> bool {
+        self.queen.len() + self.block.len() + self.board.len() > 0
+    }
+
+    pub fn reads_standard_input(&self) -> bool {
+        self.board.iter().any(|path| input::is_standard(path))
+    }
+
+    /// The boards, and their size. That is `size`, if it is known.
+    pub fn read_boards(&self, mut size: Option<usize>) -> Result<(Option<usize>, Vec<Puzzle>), Failure> {
+        let read = |path: &PathBuf| board::read(path, size).inspect(|board| size = Some(board.size()));
+        let boards = self.board.iter().map(read).collect::<Result<_, _>>()?;
+        Ok((size, boards))
+    }
+
     /// The puzzle, with a note on what was understood.
-    pub fn read(&self, console: Console) -> Result<Puzzle, Failure> {
-        let (mut size, mut queens, mut blocked) = (self.n, self.queen.clone(), self.block.clone());
-        for path in &self.board {
-            let grid = grid::read(path, size)?;
-            size = Some(grid.size());
-            queens.extend(grid.queens());
-            blocked.extend(grid.blocked());
-        }
-        let puzzle = Puzzle::new(size.expect("clap requires N or a board"))?;
-        let puzzle = queens.into_iter().try_fold(puzzle, Puzzle::with_queen)?;
-        let puzzle = blocked.into_iter().try_fold(puzzle, Puzzle::with_block)?;
-        if !puzzle.is_plain() || !self.board.is_empty() {
-            let (size, queens) = (puzzle.size(), plural(puzzle.queens().count(), "queen"));
+    pub fn puzzle(&self, size: usize, boards: &[Puzzle], console: Console) -> Result<Puzzle, Failure> {
+        let on_board = |squares: &[GivenSquare]| squares.iter().map(|it| it.on(size)).collect::<Result<Vec<_>, _>>();
+        let mut queens = on_board(&self.queen)?.into_iter().chain(boards.iter().flat_map(Puzzle::queens));
+        let mut blocked = on_board(&self.block)?.into_iter().chain(boards.iter().flat_map(Puzzle::blocked));
+        let puzzle = blocked.try_fold(queens.try_fold(Puzzle::new(size)?, Puzzle::with_queen)?, Puzzle::with_block)?;
+        if self.are_given() {
+            let queens = plural(puzzle.queens().count(), "queen");
             console.note(format_args!("{size}×{size}, {queens}, {} blocked", puzzle.blocked().count()));
         }
         if let Some((first, second)) = puzzle.attacking_queens() {

@@ -2,6 +2,7 @@
 
 use super::report::Report;
 use crate::chart::{self, Drawn, FONT};
+use crate::input::shortened;
 use plotters::prelude::*;
 
 const MEASURED: RGBColor = RGBColor(0, 90, 170);
@@ -11,13 +12,13 @@ pub fn draw(report: &Report) -> Drawn<String> {
     let rows = &report.results;
     let (baseline, most) = (rows[0].threads, rows[rows.len() - 1].threads);
     let top = rows.iter().map(|row| row.range_of(row.speedup)[1]).fold(ideal_end(report).1, f64::max);
-    let label = report.setup.label.as_ref().map_or(String::new(), |label| chart::shortened(label, 24) + ": ");
+    let label = report.setup.label.as_ref().map_or(String::new(), |label| shortened(label, 24) + ": ");
 
     chart::sheet((760, 560), |sheet| {
         let (area, foot) = sheet.titled(&report.title(), ("sans-serif", 20))?.split_vertically(484);
         foot.draw(&Text::new(chart::marks(rows.iter()), (56, 8), FONT))?;
         let mut chart = ChartBuilder::on(&area)
-            .caption(chart::shortened(&format!("{label}{}", report.machine), 100), FONT)
+            .caption(shortened(&format!("{label}{}", report.machine), 100), FONT)
             .margin_top(6)
             .x_label_area_size(44)
             .y_label_area_size(56)

@@ -1,28 +1,39 @@
-//! `nqueens check`.
+//! `nqueens check`. The input goes through [`pieces`], [`meaning`], [`reader`] and [`rows`] into a [`list`].
 
-mod lexer;
+mod fault;
+mod list;
+mod meaning;
+mod pieces;
 mod reader;
+mod rows;
 
 use crate::failure::Failure;
+use crate::input;
+use crate::options::{self, Constraints};
+use crate::record::{Format, print_json};
 use crate::status::{Console, plural};
-use crate::{input, options};
-use nqueens::{Board, Lister, Puzzle};
-use reader::{Entry, List, Reader};
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, IsTerminal, Read, Write};
+use fault::Fault;
+use list::{Entry, List};
+use nqueens::{Board, Lister, Puzzle, Square};
+use pieces::Cutter;
+use reader::Reader;
+use std::io::{self, BufReader, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ./my-solver 8 | nqueens check
-  nqueens check solutions.txt --size 10
+  nqueens check solutions.txt --size 10 --format json
   nqueens list 20 --limit 5 | nqueens check --partial
+  nqueens list 8 --queen d4 | nqueens check --queen d4
 
-It reads the board, json and columns formats of `nqueens list`, also with comments, captions or Python's quotes.")]
+It reads grids with any marks, lists of columns from 0 or from 1, and lists of squares. The status is 0 if the list
+passes, 1 if it is wrong or incomplete, and 2 if it was not understood.")]
 pub struct Args {
-    /// The solutions [default: standard input]
-    file: Option<PathBuf>,
+    /// The solutions; - is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
 
     /// The board size to expect [default: that of the first solution]
     #[arg(long, value_name = "N", value_parser = options::size, allow_negative_numbers = true)]
@@ -31,73 +42,132 @@ pub struct Args {
     /// Accept a list that lacks some solutions
     #[arg(long)]
     partial: bool,
+
+    /// Expect one solution, any one, of each class under rotation and reflection
+    #[arg(long, conflicts_with_all = ["queen", "block"])]
+    unique: bool,
+
+    /// The form of the verdict
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    #[command(flatten)]
+    constraints: Constraints,
 }
 
 pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
-    let List { mut entries, size, captions } = read(args, console)?;
-    if let Some(first) = captions.first() {
-        console.note(format_args!("passed over the words on {}, from line {first}", plural(captions.len(), "line")));
+    if input::is_standard(&args.file) && args.constraints.reads_standard_input() {
+        return Err(Failure::Usage("the board and the solutions cannot both come from standard input".into()));
     }
-    entries.sort_unstable();
-    if let Some([first, again]) =
-        entries.array_windows().filter(|[one, next]| one.board == next.board).min_by_key(|[_, again]| again.line)
-    {
-        return Err(Failure::Failed(format!("line {}: this repeats the solution on line {}", again.line, first.line)));
-    }
-    let valid = plural(entries.len(), "valid, distinct solution");
-    let verdict = match size.filter(|_| !(args.partial && entries.is_empty())) {
-        None if args.partial && captions.is_empty() => valid,
-        None if args.partial => return Err(Failure::Failed("the input has words in it, but no solution".into())),
-        None => {
-            return Err(Failure::Failed(
-                "the input has no solution in it; for a board that has none, give its --size".into(),
-            ));
-        }
-        Some(size) if args.partial => format!("{valid} for n={size}"),
-        Some(size) => match first_missing(size, &entries)? {
-            None => format!("{valid}: all that there are for n={size}"),
-            Some(board) => {
-                let (missing, columns) = (board.to_string(), board.columns());
-                return Err(Failure::Failed(format!(
-                    "the list has {valid} for n={size}, but not all (--partial accepts that). \
-                     The first one missing is {columns:?}:\n{}",
-                    missing.trim_end()
-                )));
-            }
-        },
+    let (size, boards) = args.constraints.read_boards(args.size)?;
+    let lister = |size| {
+        let puzzle = args.constraints.puzzle(size, &boards, console)?;
+        let lister = Lister::new(puzzle).unique(args.unique);
+        lister.solutions().map(|_| (puzzle, lister)).map_err(Failure::from)
     };
-    Ok(writeln!(io::stdout(), "ok: {verdict}")?)
+    // Bad options are refused before the input is read, if they can be.
+    let known = size.map(lister).transpose()?;
+    let mut reader = Reader::new(List::new(size, args.unique));
+    let mut verdict = read(args, &mut reader, console)?;
+    let (size, mut missing) = (reader.list.size, None);
+    if verdict.is_ok() {
+        let question = known.map(Ok).or_else(|| size.map(lister)).transpose()?;
+        verdict = judge(args, &reader, question, &mut missing)?;
+    }
+
+    let solutions = reader.list.len();
+    let printed = match (args.format, &verdict) {
+        (Format::Text, Err(_)) => Ok(()),
+        (Format::Text, Ok(())) => writeln!(io::stdout(), "ok: {}", describe(args, solutions, size)),
+        (Format::Json, verdict) => print_json(&serde_json::json!({
+            "ok": verdict.is_ok(),
+            "understood": verdict.as_ref().err().is_none_or(|fault| fault.is_understood),
+            "n": size,
+            "solutions": solutions,
+            "unique": args.unique,
+            "partial": args.partial,
+            "line": verdict.as_ref().err().and_then(|fault| fault.line),
+            "problem": verdict.as_ref().err().map(|fault| &fault.problem),
+            "missing": missing.as_ref().map(Board::columns),
+        })),
+    };
+    verdict?;
+    Ok(printed?)
 }
 
-fn read(args: &Args, console: Console) -> Result<List, Failure> {
-    let path = args.file.as_ref().filter(|path| path.as_os_str() != "-");
-    let name = path.map_or("standard input".into(), |path| path.display().to_string());
-    let unreadable = |error: io::Error| input::unreadable(&name, &error);
-    let source: Box<dyn Read> = match path {
-        Some(path) => Box::new(File::open(path).map_err(unreadable)?),
-        None => Box::new(io::stdin()),
-    };
-    if path.is_none() && io::stdin().is_terminal() {
+fn read(args: &Args, reader: &mut Reader, console: Console) -> Result<Result<(), Fault>, Failure> {
+    if input::is_standard(&args.file) && io::stdin().is_terminal() {
         console.note("paste the solutions, then press Ctrl-D (Ctrl-Z and Enter on Windows)");
     }
-    let mut source = BufReader::with_capacity(1 << 16, input::decoded(source));
-    let (mut reader, mut text) = (Reader::new(args.size), vec![]);
-    while source.read_until(b'\n', &mut text).map_err(unreadable)? > 0 {
-        let lines = String::from_utf8_lossy(&text);
-        lines
-            .trim_end_matches(['\n', '\r'])
-            .split('\r')
-            .try_for_each(|line| reader.line(line))
-            .map_err(Failure::Failed)?;
-        text.clear();
+    let source = input::open(&args.file).map(|text| BufReader::with_capacity(1 << 16, text));
+    let ending = source.and_then(|source| Cutter::new(|piece| reader.add(piece)).read(source));
+    let verdict = ending.map_err(|error| input::unreadable(&args.file, &error))?.and_then(|open| reader.finish(open));
+    if let (captions, Some((first, _))) = &reader.captions {
+        console.note(format_args!("passed over {}, from line {first}", plural(*captions, "caption")));
     }
-    reader.finish().map_err(Failure::Failed)
+    Ok(verdict.and_then(|()| reader.list.sort()))
+}
+
+/// Compares a list of valid, distinct solutions with the `question`, which is known if n is.
+fn judge(
+    args: &Args,
+    reader: &Reader,
+    question: Option<(Puzzle, Lister)>,
+    missing: &mut Option<Board>,
+) -> Result<Result<(), Fault>, Failure> {
+    let entries = reader.list.entries();
+    // Words alone may hold solutions in a form that is not known.
+    let only_words = reader.captions.1.as_ref().filter(|_| entries.is_empty());
+    let only_words =
+        only_words.map(|(line, text)| Fault::unclear(*line, text, "the input has words in it, but no solution"));
+    let Some((puzzle, lister)) = question else {
+        let sizeless =
+            Fault::new(true, None, "the input has no solution in it; for a board that has none, give its --size");
+        return Ok(only_words.or((!args.partial).then_some(sizeless)).map_or(Ok(()), Err));
+    };
+    let breaches = entries.iter().filter_map(|entry| Some((entry.line, breach(&puzzle, &entry.board)?)));
+    if let Some((line, problem)) = breaches.min() {
+        return Ok(Err(Fault::new(true, line, problem)));
+    } else if args.partial {
+        return Ok(only_words.map_or(Ok(()), Err));
+    }
+    *missing = first_missing(&lister, entries)?;
+    let incomplete = |board: Board| {
+        let (valid, size) = (plural(entries.len(), "valid, distinct solution"), puzzle.size());
+        let problem = format!(
+            "the list has {valid} for n={size}, but not all (--partial accepts that). The first one missing is {:?}:\n{}",
+            board.columns(),
+            board.to_string().trim_end()
+        );
+        only_words.unwrap_or(Fault::new(true, None, problem))
+    };
+    Ok(missing.map(incomplete).map_or(Ok(()), Err))
+}
+
+fn breach(puzzle: &Puzzle, board: &Board) -> Option<String> {
+    let has = |square: &Square| usize::from(board.columns()[square.row]) == square.column;
+    let lacking = puzzle.queens().find(|queen| !has(queen)).map(|queen| format!("this lacks the queen at {queen}"));
+    lacking
+        .or_else(|| puzzle.blocked().find(has).map(|square| format!("this has a queen on {square}, which is blocked")))
 }
 
 /// Walks the true list beside the sorted entries, so it stops after at most as many solutions as were handed in.
-fn first_missing(size: usize, sorted: &[Entry]) -> Result<Option<Board>, Failure> {
+fn first_missing(lister: &Lister, sorted: &[Entry]) -> Result<Option<Board>, Failure> {
     let mut given = sorted.iter().map(|entry| entry.board);
     let compare =
         |board| if given.next() == Some(board) { ControlFlow::Continue(()) } else { ControlFlow::Break(board) };
-    Ok(Lister::new(Puzzle::new(size)?).for_each(compare)?.break_value())
+    Ok(lister.for_each(compare)?.break_value())
+}
+
+fn describe(args: &Args, solutions: usize, size: Option<usize>) -> String {
+    let valid = plural(solutions, "valid, distinct solution");
+    let classes = if args.unique { ", up to rotation and reflection" } else { "" };
+    match size.filter(|_| !(args.partial && solutions == 0)) {
+        None => valid,
+        Some(size) if args.partial => format!("{valid} for n={size}{classes}"),
+        Some(size) if args.constraints.are_given() => {
+            format!("{valid}: all that there are for this puzzle with n={size}")
+        }
+        Some(size) => format!("{valid}: all that there are for n={size}{classes}"),
+    }
 }

@@ -1,186 +1,246 @@
-//! Assembles the pieces of a list into boards, and stops at the first that is no solution.
-//!
-//! A solution is either numbers, up to the end of their line or bracket, or as many rows as a row has squares.
+//! Putting the pieces of the input together into solutions. docs/input.md has the rules.
 
-use super::lexer::{self, Token};
-use crate::input;
-use crate::status::plural;
-use nqueens::{Board, Error, Puzzle, Square};
+use super::Fault;
+use super::list::{Form, List, is_permutation};
+use super::meaning::{Meaning, has_caption, meaning, split_caption};
+use super::pieces::{End, Piece};
+use super::rows::Rows;
+use crate::notation::{fields, is_number};
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
-    pub board: Board,
-    /// Where it starts.
-    pub line: usize,
-}
+/// So many numbers are kept until it is known how long a solution is.
+const MOST_DOUBTFUL: usize = 16;
 
-#[derive(Default)]
-pub struct List {
-    pub entries: Vec<Entry>,
-    pub size: Option<usize>,
-    /// The lines that start with words.
-    pub captions: Vec<usize>,
-}
-
-#[derive(Default)]
 pub struct Reader {
-    list: List,
-    line: usize,
-    open_brackets: usize,
-    just_opened: bool,
-    /// The solution under way: its first line, the columns of its queens, and whether they came as rows.
-    start: usize,
-    columns: Vec<u8>,
-    as_rows: bool,
-    /// A row that comes a square at a time, as in `. Q . .`.
-    spaced_row: String,
-    /// Whether a blank line followed the first row, so that one follows each.
-    double_spaced: bool,
-    /// If so, a line of dashes is a row without a queen, not a rule between boards.
-    dashes_are_squares: bool,
+    pub list: List,
+    /// How many pieces had a caption, and the first with its line.
+    pub captions: (usize, Option<(usize, String)>),
+    rows: Rows,
+    /// The squares of the solution under way, their form and first line, and how many of them are on the last line.
+    squares: Vec<(usize, usize)>,
+    squares_start: (Form, usize),
+    squares_in_line: usize,
+    /// A line such as `1 2 3 4`, which names the columns if a row follows it.
+    labels: Option<(usize, Vec<usize>)>,
+    /// Runs of digits that are solutions only if n turns out to be their length.
+    doubtful: Vec<(usize, String)>,
+    has_seen_number: bool,
 }
 
 impl Reader {
-    pub fn new(size: Option<usize>) -> Self {
-        Self { list: List { size, ..List::default() }, ..Self::default() }
-    }
-
-    pub fn line(&mut self, text: &str) -> Result<(), String> {
-        self.line += 1;
-        let after_caption = lexer::after_caption(text).filter(|_| self.columns.is_empty());
-        self.list.captions.extend(after_caption.map(|_| self.line));
-        let mut is_blank = true;
-        for token in lexer::tokens(after_caption.unwrap_or(text)) {
-            self.token(token)?;
-            (is_blank, self.just_opened) = (false, token == Token::Open);
-        }
-        // Within brackets, lines mean nothing.
-        if self.open_brackets > 0 { Ok(()) } else { self.end_line(is_blank) }
-    }
-
-    fn end_line(&mut self, is_blank: bool) -> Result<(), String> {
-        self.end_spaced_row()?;
-        self.double_spaced |= is_blank && self.columns.len() == 1;
-        if is_blank && self.list.size == Some(0) && self.list.entries.is_empty() {
-            self.add_empty_board()
-        } else if !self.as_rows || (is_blank && !self.double_spaced) {
-            self.end_solution()
-        } else {
-            Ok(())
+    pub fn new(list: List) -> Self {
+        Self {
+            list,
+            captions: (0, None),
+            rows: Rows::default(),
+            squares: vec![],
+            squares_start: (Form::Pairs, 0),
+            squares_in_line: 0,
+            labels: None,
+            doubtful: vec![],
+            has_seen_number: false,
         }
     }
 
-    pub fn finish(mut self) -> Result<List, String> {
-        if self.open_brackets > 0 {
-            return Err(self.here("the input ends before its last bracket closes; was it cut short?"));
-        }
-        self.end_solution()?;
-        Ok(self.list)
-    }
-
-    fn token(&mut self, token: Token) -> Result<(), String> {
-        match token {
-            Token::Open => self.open_brackets += 1,
-            Token::Close => {
-                self.open_brackets =
-                    self.open_brackets.checked_sub(1).ok_or_else(|| self.here("this bracket closes nothing"))?;
-                if self.just_opened && self.open_brackets > 0 {
-                    self.add_empty_board()?;
-                } else if !self.end_spaced_row()? {
-                    self.end_solution()?;
-                }
-            }
-            Token::Squares(square) if square.len() == 1 => self.spaced_row.push_str(square),
-            Token::Squares(row) if self.spaced_row.is_empty() => self.add_row(row)?,
-            Token::Digits(digits) if self.spaced_row.is_empty() => {
-                let too_large =
-                    |_| self.here(format!("{digits} is no column; put spaces or commas between the columns"));
-                self.add_queen(digits.parse().map_err(too_large)?, false)?;
-            }
-            Token::Digits(_) if self.spaced_row == "-" => return Err(self.here("a column cannot be negative")),
-            Token::Squares(_) | Token::Digits(_) => return Err(self.here(MIXED)),
-            Token::Unknown(character) => {
-                let problem = input::unknown_character(character);
-                return Err(self.here(format!("{problem}; write rows of Q and . or columns counting from 0")));
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether there was such a row.
-    fn end_spaced_row(&mut self) -> Result<bool, String> {
-        let row = std::mem::take(&mut self.spaced_row);
-        if row.is_empty() { Ok(false) } else { self.add_row(&row).map(|()| true) }
-    }
-
-    fn add_row(&mut self, row: &str) -> Result<(), String> {
-        let is_rule = row.len() > 2 && row.bytes().all(|byte| byte == b'-');
-        if is_rule && self.columns.is_empty() && !self.dashes_are_squares {
+    pub fn add(&mut self, piece: Piece) -> Result<(), Fault> {
+        let Piece { mut text, line, end, .. } = piece;
+        if self.add_as_listed(piece)? {
             return Ok(());
         }
-        self.dashes_are_squares |= row.as_bytes().contains(&b'-');
-        self.expect_size(row.len(), "this row has", "square")?;
-        let mut queens = row.bytes().enumerate().filter(|(_, byte)| byte.eq_ignore_ascii_case(&b'Q'));
-        let mut queen = || queens.next().map(|(column, _)| Square { row: self.columns.len(), column });
-        match (queen(), queen()) {
-            (None, _) => return Err(self.here("this row has no queen")),
-            (Some(first), Some(second)) => return Err(self.here(Error::Attack(first, second))),
-            (Some(only), None) => self.add_queen(only.column as u8, true)?,
+        if end == End::Open {
+            // The name of a fact, as in `q(1,2)`.
+            text = text.trim_end_matches(|it: char| it.is_ascii_alphabetic() && it != 'Q');
         }
-        if self.columns.len() == row.len() { self.end_solution() } else { Ok(()) }
-    }
-
-    fn add_queen(&mut self, column: u8, as_row: bool) -> Result<(), String> {
-        if self.columns.is_empty() {
-            (self.start, self.as_rows, self.double_spaced) = (self.line, as_row, false);
+        let unclear = |problem| Fault::unclear(line, piece.text, problem);
+        let is_captioned = has_caption(text);
+        if is_captioned {
+            let (caption, rest) =
+                split_caption(text).ok_or_else(|| unclear("words are mixed with what may be a solution"))?;
+            self.add_caption(caption, line)?;
+            text = rest;
         }
-        self.columns.push(column);
-        if self.as_rows == as_row { Ok(()) } else { Err(self.here(MIXED)) }
-    }
-
-    fn add_empty_board(&mut self) -> Result<(), String> {
-        self.start = self.line;
-        self.add_board()
-    }
-
-    fn end_solution(&mut self) -> Result<(), String> {
-        if self.columns.is_empty() { Ok(()) } else { self.add_board() }
-    }
-
-    fn add_board(&mut self) -> Result<(), String> {
-        let (line, size) = (self.start, self.columns.len());
-        let last_line = std::mem::replace(&mut self.line, line);
-        self.expect_size(size, "this solution has", if self.as_rows { "row" } else { "column" })?;
-        let is_one_based = !self.columns.contains(&0) && self.columns.iter().max() == Some(&(size as u8));
-        let board = Board::new(&self.columns).map_err(|error| match error {
-            _ if is_one_based => {
-                self.here("these columns count from 1; subtract 1 from each, so that they count from 0")
+        let is_whole_line = piece.after == End::Line && end == End::Line;
+        let ends_solution = match meaning(text).ok_or_else(|| unclear("this is in no known form"))? {
+            Meaning::Nothing if is_whole_line => return self.add_gap(!is_captioned, line),
+            Meaning::Nothing if end == End::Close && piece.after == End::Open && piece.depth > 1 && !is_captioned => {
+                self.list.add_columns(&[], line).map(|()| true)
             }
-            Error::Attack(..) => self.here(format!("{error} (row,column, from 0)")),
-            _ => self.here(error),
-        })?;
-        self.list.entries.push(Entry { board, line });
-        self.columns.clear();
-        (self.line, self.as_rows) = (last_line, false);
+            Meaning::Nothing => Ok(end == End::Close && piece.after == End::Close && !is_captioned),
+            Meaning::Rule(marks) => {
+                self.rows.add_rule(marks, line, &mut self.list).and_then(|()| self.end_squares()).map(|()| false)
+            }
+            Meaning::Rows(rows) => self.add_rows(rows, piece),
+            Meaning::Numbers(numbers) => self.add_numbers(numbers, piece),
+            Meaning::Digits(runs) => self.add_digits(&runs, piece),
+            Meaning::Chess(squares) => {
+                let is_list = squares.len() > 1;
+                self.add_squares(Form::Chess, squares, line).map(|()| is_list && end == End::Close)
+            }
+        }?;
+        if ends_solution {
+            self.end_solution()?;
+        }
+        // Several squares on a line are a solution. One on each line takes as many lines as n.
+        if end == End::Line
+            && (std::mem::take(&mut self.squares_in_line) > 1 || Some(self.squares.len()) == self.list.size)
+        {
+            self.end_squares()?;
+        }
         Ok(())
     }
 
-    /// The first thing that has a size sets it for all.
-    fn expect_size(&mut self, found: usize, subject: &str, unit: &str) -> Result<(), String> {
-        if found > Puzzle::MAX_SIZE {
-            return Err(self.here(Error::TooLarge(found)));
-        }
-        let size = *self.list.size.get_or_insert(found);
-        if found == size {
-            Ok(())
+    /// Takes a piece if it is as `list` prints it, and says so. That is several times as fast as the general rules,
+    /// and such lists have millions of solutions.
+    fn add_as_listed(&mut self, piece: Piece) -> Result<bool, Fault> {
+        let Piece { text, line, end, .. } = piece;
+        let Some(size) = self.list.size.filter(|&size| size > 2 && self.labels.is_none() && self.squares.is_empty())
+        else {
+            return Ok(false);
+        };
+        let is_row = |row: &[u8]| row.len() == size && row.iter().all(|byte| matches!(byte, b'.' | b'Q'));
+        let quoted = || text.as_bytes().chunks(size + 3);
+        let is_quoted_row =
+            |item: &[u8]| matches!(item, [b'"', row @ .., b'"', b','] | [b'"', row @ .., b'"'] if is_row(row));
+        if end == End::Line && is_row(text.as_bytes()) {
+            self.rows.add(text.bytes().map(char::from), line, &mut self.list)?;
+        } else if end == End::Close && quoted().len() == size && quoted().all(is_quoted_row) {
+            quoted().try_for_each(|item| {
+                self.rows.add(item[1..=size].iter().copied().map(char::from), line, &mut self.list)
+            })?;
+            self.rows.end(&mut self.list)?;
         } else {
-            Err(self.here(format!("{subject} {}, but n is {size}", plural(found, unit))))
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// `open_bracket` is the last line, if a bracket was still open there.
+    pub fn finish(&mut self, open_bracket: Option<usize>) -> Result<(), Fault> {
+        if let Some(line) = open_bracket {
+            let problem = "the input ends before its last bracket closes; was it cut short?";
+            return Err(Fault::new(!self.list.is_empty(), line, problem));
+        }
+        self.end_solution()?;
+        let size = self.list.size;
+        for (line, digits) in std::mem::take(&mut self.doubtful) {
+            if size.is_none_or(|size| size == digits.len()) {
+                self.list.add_columns(&columns(&digits), line)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A long number in it may be a solution, as in `Solution 1: 246135`, or may not, as in `14200 solutions`.
+    fn add_caption(&mut self, caption: &str, line: usize) -> Result<(), Fault> {
+        self.captions.0 += 1;
+        self.captions.1.get_or_insert_with(|| (line, caption.into()));
+        let numbers = caption.split([':', '=']).flat_map(fields).map(|field| field.trim_end_matches('.'));
+        for digits in numbers.filter(|field| is_number(field) && (3..=10).contains(&field.len())) {
+            let columns = columns(digits);
+            if columns.iter().any(|&column| column > columns.len()) {
+                continue;
+            } else if self.list.size.map_or_else(|| List::is_solution(&columns), |size| size == columns.len()) {
+                self.end_solution()?;
+                self.list.add_columns(&columns, line)?;
+            } else {
+                self.doubt(digits, line);
+            }
+        }
+        Ok(())
+    }
+
+    fn doubt(&mut self, digits: &str, line: usize) {
+        if self.list.size.is_none() && self.doubtful.len() < MOST_DOUBTFUL {
+            self.doubtful.push((line, digits.into()));
         }
     }
 
-    fn here(&self, problem: impl std::fmt::Display) -> String {
-        format!("line {}: {problem}", self.line)
+    /// A line that is blank, or has only a caption.
+    fn add_gap(&mut self, is_blank: bool, line: usize) -> Result<(), Fault> {
+        if is_blank && self.list.size == Some(0) && self.list.is_empty() {
+            return self.list.add_columns(&[], line);
+        }
+        self.end_squares()?;
+        if is_blank && self.rows.takes_blank_line() { Ok(()) } else { self.rows.end(&mut self.list) }
+    }
+
+    /// This and the next two say whether the solution under way ends with their piece.
+    fn add_rows(&mut self, rows: Vec<Vec<char>>, piece: Piece) -> Result<bool, Fault> {
+        self.labels = None;
+        self.end_squares()?;
+        rows.iter().try_for_each(|row| self.rows.add(row.iter().copied(), piece.line, &mut self.list))?;
+        Ok(rows.len() > 1 && piece.end == End::Close)
+    }
+
+    fn add_numbers(&mut self, numbers: Vec<usize>, piece: Piece) -> Result<bool, Fault> {
+        if let [row, column] = numbers[..] {
+            return self.add_squares(Form::Pairs, vec![(row, column)], piece.line).map(|()| false);
+        } else if numbers.iter().all(|&number| number <= 1) {
+            return self.add_rows(vec![numbers.iter().map(|&number| ['0', '1'][number]).collect()], piece);
+        }
+        let counts_up =
+            piece.depth == 0 && numbers[0] <= 1 && numbers.array_windows().all(|[one, next]| one + 1 == *next);
+        if counts_up && self.list.form() == Some(Form::Grid) {
+            return Ok(false);
+        }
+        self.end_solution()?;
+        if counts_up {
+            self.labels = Some((piece.line, numbers));
+            return Ok(false);
+        }
+        self.list.add_columns(&numbers, piece.line).map(|()| false)
+    }
+
+    fn add_digits(&mut self, runs: &[&str], piece: Piece) -> Result<bool, Fault> {
+        let is_first = !std::mem::replace(&mut self.has_seen_number, true) && self.list.is_empty();
+        for &digits in runs {
+            let (columns, size) = (columns(digits), self.list.size);
+            let is_row = columns.len() > 2 && columns.iter().all(|&digit| digit <= 1);
+            if size == Some(columns.len())
+                || size.is_none() && columns.len() > 2 && (is_row || is_permutation(&columns))
+            {
+                if is_row {
+                    self.add_rows(vec![digits.chars().collect()], piece)?;
+                } else {
+                    self.end_solution().and_then(|()| self.list.add_columns(&columns, piece.line))?;
+                }
+                continue;
+            }
+            // It may count the solutions so far, number the next, or give n or the total at the start.
+            self.end_solution()?;
+            if !(is_first
+                || digits.parse().is_ok_and(|number| (self.list.len()..=self.list.len() + 1).contains(&number)))
+            {
+                return Err(Fault::unclear(piece.line, digits, "this number is no solution, and does not count them"));
+            } else if columns.iter().all(|&column| column <= columns.len()) {
+                self.doubt(digits, piece.line);
+            }
+        }
+        Ok(runs.len() > 1 && piece.end == End::Close)
+    }
+
+    fn add_squares(&mut self, form: Form, squares: Vec<(usize, usize)>, line: usize) -> Result<(), Fault> {
+        if self.squares.is_empty() || self.squares_start.0 != form {
+            self.end_solution()?;
+            self.squares_start = (form, line);
+        }
+        self.squares_in_line += squares.len();
+        self.squares.extend(squares);
+        // That is too many for any board, and an endless list must not be gathered.
+        if self.squares.len() > 2 * nqueens::Puzzle::MAX_SIZE { self.end_squares() } else { Ok(()) }
+    }
+
+    fn end_squares(&mut self) -> Result<(), Fault> {
+        let (squares, (form, line)) = (std::mem::take(&mut self.squares), self.squares_start);
+        if squares.is_empty() { Ok(()) } else { self.list.add_squares(form, &squares, line) }
+    }
+
+    fn end_solution(&mut self) -> Result<(), Fault> {
+        self.labels.take().map_or(Ok(()), |(line, columns)| self.list.add_columns(&columns, line))?;
+        self.end_squares()?;
+        self.rows.end(&mut self.list)
     }
 }
 
-const MIXED: &str = "this mixes two notations; write a solution as rows of Q and . or as its columns";
+fn columns(digits: &str) -> Vec<usize> {
+    digits.bytes().map(|digit| usize::from(digit - b'0')).collect()
+}

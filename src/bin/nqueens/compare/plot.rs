@@ -3,6 +3,7 @@
 use super::Saved;
 use crate::bench::report::Row;
 use crate::chart::{self, Area, Drawn, FONT};
+use crate::input::shortened;
 use crate::status::with_prefix;
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, ValueFormatter};
 use plotters::coord::types::RangedCoordf64;
@@ -51,8 +52,7 @@ pub fn draw(all: &[Saved]) -> Drawn<String> {
 
         for (file, saved) in all.iter().enumerate() {
             let (top, baseline) = (8 + (LINE_HEIGHT * file as u32) as i32, saved.report.results[0].threads);
-            let mut text =
-                format!("{}: {}", chart::shortened(saved.name(), 30), chart::shortened(&saved.report.machine.cpu, 44));
+            let mut text = format!("{}: {}", shortened(saved.name(), 30), shortened(&saved.report.machine.cpu, 44));
             text.extend((!is_same_work).then(|| format!("; {}", saved.work())));
             text.extend((baseline > 1).then(|| format!("; efficiency against {baseline} threads")));
             legend.draw(&PathElement::new([(76, top + 6), (104, top + 6)], colour(file).stroke_width(3)))?;

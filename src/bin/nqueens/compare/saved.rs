@@ -5,7 +5,6 @@ use crate::failure::Failure;
 use crate::input::{self, printable};
 use crate::status::plural;
 use nqueens::{MAX_THREADS, oeis};
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
@@ -23,16 +22,16 @@ pub struct Saved {
 
 impl Saved {
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let (file, mut bytes) = (printable(&path.display().to_string()), vec![]);
-        let read = File::open(path).and_then(|opened| input::decoded(opened).take(MOST_BYTES).read_to_end(&mut bytes));
-        read.map_err(|error| input::unreadable(&file, &error))?;
+        let (file, mut bytes) = (input::name(path), vec![]);
+        let read = input::open(path).and_then(|text| text.take(MOST_BYTES).read_to_end(&mut bytes));
+        read.map_err(|error| input::unreadable(path, &error))?;
         let parsed = match bytes.trim_ascii_start().first() {
             Some(b'{') => serde_json::from_slice(&bytes).map_err(|error| error.to_string()).and_then(mended),
             Some(_) => Err("it is no JSON object".into()),
             None => Err("it is empty".into()),
         };
         let refusal = |problem: String| {
-            let problem = crate::chart::shortened(&printable(&problem), 200);
+            let problem = input::shortened(&printable(&problem), 200);
             Failure::Usage(format!("{file} is not a result of `nqueens bench --format json`: {problem}"))
         };
         Ok(Self { report: parsed.map_err(refusal)?, file })

@@ -65,7 +65,8 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
             };
             let mut meter = console.meter(SEARCHING.into());
             _ = lister.for_each_batch_with(|batch| batch, keep, move |done| meter.show_search(done))?;
-            Ok(io::stdout().write_all(svg::sheet(&puzzle, &boards)?.as_bytes())?)
+            let note = if limit == 0 { "The puzzle" } else { "No solution" };
+            Ok(io::stdout().write_all(svg::sheet(&puzzle, &boards, note)?.as_bytes())?)
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A sheet of chessboards. The queens are shapes, so no font is needed, and nothing but numbers goes into it.
+//! A sheet of chessboards. The queens are shapes, so they need no font, and no text of the user's goes into it.
 
 use crate::failure::Failure;
 use nqueens::{Board, Puzzle, Square};
@@ -13,30 +13,52 @@ const QUEEN: &str = r#"<g id="queen"><path d="M.27 .72 .14 .33 .33 .54 .31 .24 .
 M.25 .76H.75V.86H.25Z"/><circle cx=".14" cy=".31" r=".055"/><circle cx=".31" cy=".22" r=".055"/>
 <circle cx=".5" cy=".18" r=".055"/><circle cx=".69" cy=".22" r=".055"/><circle cx=".86" cy=".31" r=".055"/></g>"#;
 
-pub fn sheet(puzzle: &Puzzle, boards: &[Board]) -> Result<String, Failure> {
+/// Around a board, for its coordinates and its number.
+const MARGIN: usize = 2;
+
+/// With no `boards` it shows the puzzle as it was posed, under the `note`.
+pub fn sheet(puzzle: &Puzzle, boards: &[Board], note: &str) -> Result<String, Failure> {
     if boards.len() > MAX_BOARDS {
         return Err(Failure::Usage(format!(
             "there are more than {MAX_BOARDS} solutions, too many to draw; add --limit {MAX_BOARDS} or less"
         )));
     }
-    let across = (1..).find(|across| across * across >= boards.len()).unwrap_or(1);
-    let (pitch, down) = (puzzle.size() + 1, boards.len().div_ceil(across));
-    let (width, height) = (across * pitch + 1, down * pitch + 1);
-    let draw = |(nth, board): (usize, &Board)| {
+    let solved = |(board, number): (&Board, usize)| {
+        let queens = board.columns().iter().enumerate().map(|(row, &column)| Square { row, column: column.into() });
+        (number.to_string(), queens.collect::<Vec<_>>())
+    };
+    let mut drawings: Vec<_> = boards.iter().zip(1..).map(solved).collect();
+    drawings.extend(boards.is_empty().then(|| (note.into(), puzzle.queens().collect())));
+
+    let across = (1..).find(|across| across * across >= drawings.len()).unwrap_or(1);
+    let (pitch, down) = (puzzle.size() + MARGIN, drawings.len().div_ceil(across));
+    // Even the smallest sheet has room for the note.
+    let (width, height) = ((across * pitch + 1).max(6), down * pitch + 1);
+    let draw = |(nth, (title, queens)): (usize, &(String, Vec<Square>))| {
         let (x, y) = (1 + nth % across * pitch, 1 + nth / across * pitch);
-        let queens =
-            board.columns().iter().enumerate().map(|(row, &column)| queen((row, column.into()).into(), puzzle));
-        format!("<g transform=\"translate({x} {y})\"><use xlink:href=\"#board\"/>{}</g>\n", queens.collect::<String>())
+        format!(
+            "<g transform=\"translate({x}.3 {y}.4)\"><use xlink:href=\"#board\"/>{}{}</g>\n",
+            text((0.0, -0.3), r#"font-size="14" font-weight="bold""#, title),
+            queens.iter().map(|&square| queen(square, puzzle)).collect::<String>()
+        )
     };
     Ok(format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" xmlns:xlink=\"http://www.w3.org/1999/xlink\" \
-         width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\">\n<defs>\n{QUEEN}\n{}\n</defs>\n\
+         width=\"{}\" height=\"{}\" viewBox=\"0 0 {width} {height}\" font-family=\"sans-serif\">\n<defs>\n{QUEEN}\n{}\n</defs>\n\
          <rect width=\"{width}\" height=\"{height}\" fill=\"#fff\"/>\n{}</svg>\n",
         width * PIXELS_PER_SQUARE,
         height * PIXELS_PER_SQUARE,
         empty_board(puzzle),
-        boards.iter().enumerate().map(draw).collect::<String>(),
+        drawings.iter().enumerate().map(draw).collect::<String>(),
     ))
+}
+
+/// Text is set in pixels, as viewers round or refuse a font that is smaller than one unit.
+fn text((x, y): (f64, f64), style: &str, text: impl std::fmt::Display) -> String {
+    format!(
+        "<text transform=\"translate({x:.2} {y:.2}) scale({:.4})\" {style}>{text}</text>",
+        1.0 / PIXELS_PER_SQUARE as f64
+    )
 }
 
 /// The puzzle's own queens are red.
@@ -51,10 +73,16 @@ fn empty_board(puzzle: &Puzzle) -> String {
     let dark =
         squares.filter(|(row, column)| (row + column) % 2 == 1).map(|(row, column)| format!("M{column} {row}h1v1h-1z"));
     let crosses = puzzle.blocked().map(|Square { row, column }| format!("M{column}.25 {row}.25l.5 .5m0-.5l-.5 .5"));
+    // They count as --queen does: rows on the left, and columns below.
+    let coordinates = (0..size).flat_map(|line| {
+        let places = [(-0.4, line as f64 + 0.65), (line as f64 + 0.5, size as f64 + 0.55)];
+        places.map(|at| text(at, r##"font-size="10" fill="#543" text-anchor="middle""##, line))
+    });
     format!(
         "<g id=\"board\"><rect width=\"{size}\" height=\"{size}\" fill=\"#f0d9b5\" stroke=\"#543\" stroke-width=\".12\"/>\
-         <path fill=\"#b58863\" d=\"{}\"/><path stroke=\"#543\" stroke-width=\".08\" d=\"{}\"/></g>",
+         <path fill=\"#b58863\" d=\"{}\"/><path stroke=\"#543\" stroke-width=\".08\" d=\"{}\"/>{}</g>",
         dark.collect::<String>(),
         crosses.collect::<String>(),
+        coordinates.collect::<String>(),
     )
 }

@@ -1,19 +1,15 @@
-//! `--board` files: a square grid, as people type it or as a spreadsheet saves it.
+//! A square grid, as people type it or as a spreadsheet saves it.
 //!
 //! The grid must come out square, which is what makes it safe to pass over titles, blank lines and separators.
 //! Where two readings are both square, it asks for N.
 
-use crate::failure::Failure;
+use super::{FORMS, expect_size, plain};
 use crate::input;
+use crate::notation::{QUEEN, is_separator, normal_mark};
 use crate::status::plural;
 use nqueens::Puzzle;
-use std::fs::File;
-use std::io::Read;
-use std::path::Path;
 
-const MAX_BYTES: u64 = 1 << 20;
 const DELIMITERS: [char; 3] = [',', ';', '\t'];
-const LEGEND: &str = "write Q for a queen, . _ or - for an empty square, and * x or # for a blocked one";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mark {
@@ -29,21 +25,12 @@ struct Row {
 }
 
 /// `size` is the N that the grid must have, if one is known.
-pub fn read(path: &Path, size: Option<usize>) -> Result<Puzzle, Failure> {
-    let mut bytes = vec![];
-    let read = File::open(path).and_then(|file| input::decoded(file).take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    let parsed = match read.map_err(|error| input::unreadable(path.display(), &error))? as u64 {
-        ..=MAX_BYTES => parse(&String::from_utf8_lossy(&bytes), size),
-        _ => Err("this is over 1 MiB, too large for a board; is it the right file?".into()),
-    };
-    parsed.map_err(|problem| Failure::Usage(format!("{}: {problem}", path.display())))
-}
-
-fn parse(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
-    let text = text.replace("\r\n", "\n");
-    let lines: Vec<_> = (1..).zip(text.split(['\n', '\r'])).collect();
+pub fn parse(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
     let is_grid_line = |line: &str| marks(line).is_ok_and(|marks| !marks.is_empty());
-    let first = lines.iter().position(|(_, line)| is_grid_line(line)).unwrap_or(lines.len());
+    let lines = plain::lines(text, is_grid_line);
+    let lines: Vec<_> = lines.iter().map(|(line, text)| (*line, text.as_str())).collect();
+    // Without any row, the first line that is not blank is the one to complain of.
+    let first = lines.iter().position(|(_, line)| is_grid_line(line)).unwrap_or(0);
     let title = lines[..first].iter().rposition(|(_, line)| marks(line).is_err());
     let body = &lines[title.map_or(0, |title| title + 1)..];
 
@@ -60,7 +47,7 @@ fn parse(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
     if let Some((line, text)) = title.map(|title| lines[title])
         && let Err(problem) = marks(text)
     {
-        let characters = || text.chars().filter(|&it| !is_filler(it));
+        let characters = || text.chars().filter(|&it| !is_separator(it));
         let is_mostly_marks = 2 * characters().filter(|&it| "Qq._".contains(it)).count() > characters().count();
         let is_missing_row =
             rows.first().is_none_or(|row| (rows.len() + 1..=row.marks.len()).contains(&characters().count()));
@@ -68,21 +55,22 @@ fn parse(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
             return Err(format!("line {line}, {problem}"));
         }
     }
-    puzzle(&rows, size)
-}
-
-fn is_filler(character: char) -> bool {
-    character.is_whitespace() || matches!(character, '"' | '`') || DELIMITERS.contains(&character)
+    let (puzzle, has) = (puzzle(&rows, size)?, |mark| rows.iter().any(|row| row.marks.contains(&mark)));
+    if has(Mark::Blocked) && !has(Mark::Empty) {
+        let advice = "is x, * or # meant as empty? Those are blocked squares; write . for an empty one";
+        return Err(format!("no square is empty: {advice}"));
+    }
+    Ok(puzzle)
 }
 
 fn marks(text: &str) -> Result<Vec<Mark>, String> {
-    let mark = |(column, character): (usize, char)| match character {
-        'Q' | 'q' => Ok(Mark::Queen),
-        '.' | '_' | '-' => Ok(Mark::Empty),
+    let mark = |(column, character): (usize, char)| match normal_mark(character) {
+        QUEEN => Ok(Mark::Queen),
+        '.' | '_' | '-' | '·' => Ok(Mark::Empty),
         '*' | 'x' | 'X' | '#' => Ok(Mark::Blocked),
-        _ => Err(format!("column {column}: {}; {LEGEND}", input::unknown_character(character))),
+        _ => Err(format!("column {column}: {}; {FORMS}", input::unknown_character(character))),
     };
-    (1..).zip(text.chars()).filter(|&(_, character)| !is_filler(character)).map(mark).collect()
+    (1..).zip(text.chars()).filter(|&(_, character)| !is_separator(character)).map(mark).collect()
 }
 
 fn cells(text: &str) -> impl Iterator<Item = Vec<Mark>> {
@@ -120,7 +108,7 @@ fn read_blank_cells(
 
 fn puzzle(rows: &[Row], size: Option<usize>) -> Result<Puzzle, String> {
     let (Some(first), Some(last)) = (rows.first(), rows.last()) else {
-        return Err(format!("there is no grid; {LEGEND}"));
+        return Err(format!("there is no grid; {FORMS}"));
     };
     let model = rows.iter().find(|row| row.marks.len() == rows.len()).unwrap_or(first);
     let width = model.marks.len();
@@ -132,9 +120,7 @@ fn puzzle(rows: &[Row], size: Option<usize>) -> Result<Puzzle, String> {
         let (height, from, to) = (plural(rows.len(), "row"), first.line, last.line);
         return Err(format!("lines {from} to {to} hold {height} of width {width}; make the board square"));
     }
-    if let Some(size) = size.filter(|&size| size != width) {
-        return Err(format!("the grid is {width}×{width}, but N is {size}; leave N out, or correct it"));
-    }
+    expect_size(width, size)?;
     let mut squares =
         rows.iter().enumerate().flat_map(|(at, row)| (0..).map(move |column| (at, column)).zip(&row.marks));
     let puzzle = Puzzle::new(width).and_then(|empty| {

@@ -1,0 +1,102 @@
+//! From the rows of a grid to its columns. The queen is the mark that stands once in each row.
+
+use super::Fault;
+use super::list::{Form, List};
+use crate::notation::QUEEN;
+use crate::status::plural;
+use nqueens::{Error, Puzzle, Square};
+
+/// The grid under way.
+#[derive(Default)]
+pub struct Rows {
+    marks: Vec<char>,
+    /// The line of each row.
+    lines: Vec<usize>,
+    /// Whether a blank line followed the first row, so that one may follow each.
+    is_double_spaced: bool,
+    /// The queen of the grid before it, and that grid's first row.
+    last: Option<(char, Vec<char>)>,
+}
+
+impl Rows {
+    pub fn add(&mut self, row: impl Iterator<Item = char>, line: usize, list: &mut List) -> Result<(), Fault> {
+        let before = self.marks.len();
+        self.marks.extend(row);
+        let (width, rows) = (self.marks.len() - before, self.lines.len());
+        if rows == 0 && self.is_whole_grid(list.size) {
+            self.lines.resize(width.isqrt(), line);
+        } else if rows * width == before && width <= Puzzle::MAX_SIZE {
+            self.lines.push(line);
+        } else {
+            let problem = match before.checked_div(rows) {
+                Some(above) => format!("this row has {}, but the one above has {above}", plural(width, "square")),
+                None => Error::TooLarge(width).to_string(),
+            };
+            return Err(list.misshapen(Form::Grid, line, problem));
+        }
+        if self.marks.len() == self.lines.len().pow(2) { self.complete(list) } else { Ok(()) }
+    }
+
+    /// Whether the first row is n rows, run together.
+    fn is_whole_grid(&self, size: Option<usize>) -> bool {
+        let (len, side) = (self.marks.len(), self.marks.len().isqrt());
+        let has_as_many = |&mark: &char| self.marks.iter().filter(|&&it| it == mark).count() == side;
+        side * side == len
+            && side > 1
+            && size.map_or_else(|| side > 3 && self.marks.iter().any(has_as_many), |size| size == side)
+    }
+
+    /// One mark over and over is a row, and no rule, if it is as wide as a row and has a mark that rows have.
+    pub fn add_rule(&mut self, marks: Vec<char>, line: usize, list: &mut List) -> Result<(), Fault> {
+        let is_like = |row: &[char]| row.len() == marks.len() && row.contains(&marks[0]);
+        match self.marks.len().checked_div(self.lines.len()) {
+            Some(width) if is_like(&self.marks[..width]) => self.add(marks.into_iter(), line, list),
+            None if self.last.as_ref().is_some_and(|(_, row)| !row.is_empty() && is_like(row)) => {
+                Err(Fault::unclear(line, &String::from_iter(marks), "this may be a rule, or a row without a queen"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn takes_blank_line(&mut self) -> bool {
+        self.is_double_spaced |= self.lines.len() == 1;
+        self.is_double_spaced
+    }
+
+    /// Fails if a grid is under way, as that lacks rows.
+    pub fn end(&mut self, list: &mut List) -> Result<(), Fault> {
+        let Some(&line) = self.lines.first() else { return Ok(()) };
+        let (rows, width) = (plural(self.lines.len(), "row"), self.marks.len() / self.lines.len());
+        Err(list.misshapen(Form::Grid, line, format!("this grid has {rows} of {}", plural(width, "square"))))
+    }
+
+    fn complete(&mut self, list: &mut List) -> Result<(), Fault> {
+        let (size, line) = (self.lines.len(), self.lines[0]);
+        let once_in_each_row =
+            |&mark: &char| self.marks.chunks(size).all(|row| row.iter().filter(|&&it| it == mark).count() == 1);
+        // A mark that is known to be a queen comes first, so that three queens and one dot in each row do not pass.
+        let known = [QUEEN].into_iter().chain(self.last.as_ref().map(|&(queen, _)| queen)).chain(['1']);
+        let mut candidates = known
+            .filter(|mark| self.marks.contains(mark))
+            .chain(self.marks[..size].iter().copied().filter(once_in_each_row));
+        let queen = candidates
+            .next()
+            .ok_or_else(|| list.misshapen(Form::Grid, line, "no mark stands once in each row of this grid"))?;
+
+        let column = |((row, marks), &line): ((usize, &[char]), &usize)| {
+            let mut queens =
+                marks.iter().enumerate().filter(|&(_, &mark)| mark == queen).map(|(column, _)| Square { row, column });
+            match (queens.next(), queens.next()) {
+                (Some(only), None) => Ok(only.column as u8),
+                (Some(first), Some(second)) => Err(list.wrong(size, line, Error::Attack(first, second))),
+                (None, _) => Err(list.wrong(size, line, "this row has no queen")),
+            }
+        };
+        let columns =
+            self.marks.chunks(size).enumerate().zip(&self.lines).map(column).collect::<Result<Vec<_>, _>>()?;
+        (self.last, self.is_double_spaced) = (Some((queen, self.marks[..size].into())), false);
+        self.marks.clear();
+        self.lines.clear();
+        list.add(Form::Grid, &columns, line)
+    }
+}

@@ -1,0 +1,147 @@
+//! Each form that `check` reads, made from the plain solver's solutions: whole, with one missing, and with one wrong.
+
+use crate::{reference, run_with_input};
+use nqueens::Puzzle;
+
+/// Writes the solution with this number, from 1.
+type Form = Box<dyn Fn(&[u8], usize) -> String>;
+
+fn join<T: ToString>(items: impl IntoIterator<Item = T>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}
+
+/// In the templates, `@` is the row or the solution, `N` is its number, and `~` is a rule for each square.
+fn grid([queen, empty]: [&'static str; 2], separator: &'static str, row: &'static str, whole: &'static str) -> Form {
+    Box::new(move |columns, number| {
+        let size = columns.len();
+        let squares =
+            |&at: &u8| join((0..size).map(|column| if column == usize::from(at) { queen } else { empty }), separator);
+        let rows = columns
+            .iter()
+            .zip((1..=size).rev())
+            .map(|(at, rank)| row.replace('N', &rank.to_string()).replace('@', &squares(at)));
+        let whole = whole
+            .replace('N', &number.to_string())
+            .replace("abc", &join(('a'..).take(size), " "))
+            .replace("012", &join(0..size, " "));
+        whole.replace('@', &rows.collect::<String>()).replace('~', &"---+".repeat(size))
+    })
+}
+
+/// In the template of a queen, `R` and `C` are its row and column, and `F` and `K` its file and rank.
+fn queens(base: usize, queen: &'static str, separator: &'static str, whole: &'static str) -> Form {
+    Box::new(move |columns, number| {
+        let write = |(row, &column): (usize, &u8)| {
+            let text =
+                queen.replace('R', &(row + base).to_string()).replace('C', &(usize::from(column) + base).to_string());
+            text.replace('K', &(columns.len() - row).to_string()).replace('F', &char::from(b'a' + column).to_string())
+        };
+        whole.replace('N', &number.to_string()).replace('@', &join(columns.iter().enumerate().map(write), separator))
+    })
+}
+
+/// Each with what the program prints at its end.
+fn forms() -> Vec<(Form, &'static str)> {
+    vec![
+        (grid(["1", "0"], " ", "@\n", "@\n"), ""),
+        (grid(["1", "0"], "", "@\n", "N\n@"), ""),
+        (grid(["1", "0"], ", ", "[@],\n", "array([@])\n"), ""),
+        (grid(["1.", "0."], " ", " [@]\n", "[@]\n"), ""),
+        (grid(["1", "0"], " ", "@ ", "@\n"), ""),
+        (grid(["1", "0"], " | ", "| @ |\n+~\n", "+~\n@\n"), ""),
+        (grid(["*", "-"], "", "@\n", "Solution #N\n@"), "done in 0.25 s"),
+        (grid(["Q", "#"], " ", "@\n", "# solution N\n@"), ""),
+        (grid(["X", "O"], "", "@\n", "@=========\n"), ""),
+        (grid(["D", "e"], "", "@\n", "Lösung N:\n@"), ""),
+        (grid(["♛", "·"], " ", "N @ N\n", "  abc\n@  abc\n"), ""),
+        (grid(["Q", "."], " ", "N @\n", "  012\n@\n"), ""),
+        (grid(["👑", "⬜\u{fe0f}"], "", "@\n", "@\n"), ""),
+        (grid([" Q ", "   "], "|", "|@|\n+~\n", "+~\n@\n"), ""),
+        (grid(["♕", " "], "│", "N│@│\n", " ┌─────┐\n@ └─────┘\n"), ""),
+        (grid(["Q", "_"], "|", "|@|\n", "@\n"), ""),
+        (grid(["Q", "."], " ", "| @ |\n", "+-------+\n@+-------+\n"), ""),
+        (queens(1, "C", ", ", "q = [@];\n----------\n"), "==========\n% time elapsed: 0.05 s"),
+        (queens(1, "C", ", ", "Qs = [@] ;\n"), "false."),
+        (queens(1, "C", " ", "[@ ] "), ""),
+        (queens(0, "C", " ", "N: @\n"), "Total: 92 solutions, 12 unique"),
+        (queens(1, "C", " ", "N. @\n"), ""),
+        (queens(1, "C", " ", " N   @\n"), ""),
+        (queens(1, "C", " ", "Solution #N: @\n"), ""),
+        (queens(1, "C", "", "Solution N: @\n"), ""),
+        (queens(0, "C", "", "@\n"), ""),
+        (queens(0, "[R, C]", ", ", "[@]\n"), ""),
+        (queens(0, "(R, C)", ", ", "Solution N: @\n"), ""),
+        (queens(1, "R C", "\n", "@\n\n"), ""),
+        (
+            queens(1, "queen(R,C)", " ", "Answer: N (Time: 0.002s)\n@\n"),
+            "SATISFIABLE\n\nModels       : 92\nCPU Time : 0.002s\nLemmas : 9 (Ratio: 100.00% of 9)",
+        ),
+        (queens(1, "q(R,C).", "\n", "% model N\n@\n\n"), ""),
+        (queens(0, "FK", "", "@\n"), ""),
+        (queens(0, "QFK", ", ", "No. N: @\n"), ""),
+    ]
+}
+
+#[test]
+fn every_form_passes_when_it_is_right_and_is_understood_when_it_is_not() {
+    for size in [4, 7, 9] {
+        let all = reference::solutions(&Puzzle::new(size).unwrap());
+        let mut one_wrong = all.clone();
+        one_wrong[1].swap(0, 1);
+        assert!(!all.contains(&one_wrong[1]));
+        for (form, ending) in forms() {
+            let text = |list: &[Vec<u8>]| {
+                list.iter().zip(1..).map(|(it, number)| form(it, number)).collect::<String>() + ending
+            };
+            for (list, status, message) in
+                [(&all[..], 0, "all that there are"), (&all[1..], 1, "but not all"), (&one_wrong, 1, "attack")]
+            {
+                let outcome = run_with_input("check", text(list));
+                assert!(
+                    outcome.status == Some(status) && outcome.to_string().contains(message),
+                    "{}\n{outcome}",
+                    text(&list[..1])
+                );
+            }
+        }
+    }
+}
+
+/// The mirror image or the transpose of a solution has no queen on 0,1.
+#[test]
+fn every_form_is_read_the_right_way_up() {
+    for (form, _) in forms() {
+        let text = form(&[1, 3, 5, 7, 2, 0, 6, 4], 1);
+        let outcome = run_with_input("check --partial --queen 0,1 --queen d7", &text);
+        assert_eq!(outcome.status, Some(0), "{text}\n{outcome}");
+    }
+}
+
+/// These are right, in forms that it does not read. It may pass them, but must not call them wrong.
+#[test]
+fn a_right_list_in_an_unknown_form_is_never_called_wrong() {
+    for text in [
+        "1\n3\n0\n2\n\n2\n0\n3\n1\n",
+        "1 3 0 2 2 0 3 1",
+        "1 7 8 14\n2 4 11 13\n",
+        "0 1 1 3 2 0 3 2\n0 2 1 0 2 3 3 1\n",
+        "[1/2, 2/4, 3/1, 4/3]\n[1/3, 2/1, 3/4, 4/2]\n",
+        "[1-2, 2-4, 3-1, 4-3]\n[1-3, 2-1, 3-4, 4-2]\n",
+        "{0: 1, 1: 3, 2: 0, 3: 2}\n{0: 2, 1: 0, 2: 3, 3: 1}\n",
+        "1Q2/3Q/Q3/2Q1\n2Q1/Q3/3Q/1Q2\n",
+        " Q  \n   Q\nQ   \n  Q \n\n  Q \nQ   \n   Q\n Q  \n",
+        "[ ][Q][ ][ ]\n[ ][ ][ ][Q]\n[Q][ ][ ][ ]\n[ ][ ][Q][ ]\n",
+        "row 0 column 1\nrow 1 column 3\nrow 2 column 0\nrow 3 column 2\n",
+        "[[False, True, False, False], [False, False, False, True], [True, False, False, False], [False, False, True, False]]",
+        "0,1 1,3 2,0 3,2\n0,2 1,0 2,3 3,1\n",
+        "..QQ....\n......QQ\nQQ......\n....QQ..\n",
+        "b d a c\nc a d b\n",
+        "<svg viewBox=\"0 0 13 7\"><g transform=\"translate(1 1)\"/></svg>",
+    ] {
+        for options in ["", "--size 4"] {
+            let outcome = run_with_input(&format!("check {options}"), text);
+            let is_refused = outcome.status == Some(2) && outcome.stderr.contains("is not understood");
+            assert!(is_refused || outcome.stdout.contains("ok: 2 valid"), "{options}\n{text}\n{outcome}");
+        }
+    }
+}
