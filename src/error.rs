@@ -16,6 +16,18 @@ pub enum Error {
     #[error("a square is ROW,COLUMN, counting from 0, as in 0,3")]
     Square,
 
+    /// This row of a text is not one of a [`Puzzle`].
+    #[error("row {0}, counting from 0, must have one of Q . or x for each row that there is, and no spaces")]
+    Row(usize),
+
+    /// This row of a would-be solution has no queen.
+    #[error("row {0}, counting from 0, has no queen")]
+    NoQueen(usize),
+
+    /// Text is not the name of an [`Engine`].
+    #[error("there is no such engine; choose one of {}", Engine::ALL.iter().map(|it| it.name()).collect::<Vec<_>>().join(", "))]
+    UnknownEngine,
+
     /// A square is not on the board.
     #[error("square {square} is off the {size}×{size} board; rows and columns count from 0")]
     OffBoard {

@@ -11,9 +11,17 @@
 //! A [`Puzzle`] adds placed queens and blocked squares. [`Counter`] sets threads, engine, progress, cancelling and
 //! checkpoints, [`Merged`] adds up shards, and [`Lister`] lists in parallel. The library never prints.
 //!
+//! Without optimisation it is some 80 times slower. To keep it fast in your debug builds, add to your Cargo.toml:
+//!
+//! ```toml
+//! [profile.dev.package.nqueens-counter]
+//! opt-level = 3
+//! ```
+//!
 //! Inside, data flows one way: puzzle → engine → tasks → runner → total. docs/architecture.md maps the modules.
 
 #![cfg_attr(not(any(feature = "gpu", windows)), forbid(unsafe_code))]
+#![warn(clippy::missing_errors_doc)]
 
 mod bits;
 mod checkpoint;
@@ -29,7 +37,7 @@ mod puzzle;
 mod run;
 mod simd;
 
-pub use checkpoint::CheckpointError;
+pub use checkpoint::{CheckpointError, Source};
 pub use count::{Count, Counter, Estimate, Event, Run};
 pub use engines::{Engine, Gpu};
 pub use error::{Error, GpuError};
@@ -44,11 +52,19 @@ pub use simd::InstructionSet;
 struct ReadmeExamples;
 
 /// The number of solutions on an n×n board, counted on every CPU. n=0 has one, the empty board.
+///
+/// # Errors
+///
+/// [`Error::TooLarge`] if `n` is above 32, and [`Error::Memory`] if the count cannot fit.
 pub fn count(n: usize) -> Result<u128, Error> {
     Ok(Counter::new(Puzzle::new(n)?).run()?.solutions)
 }
 
 /// The solutions on an n×n board, in lexicographic order, found as they are needed.
+///
+/// # Errors
+///
+/// [`Error::TooLarge`] if `n` is above 32.
 pub fn solutions(n: usize) -> Result<Solutions, Error> {
     Lister::new(Puzzle::new(n)?).solutions()
 }

@@ -2,9 +2,9 @@
 //!
 //! Every line's checksum starts from that of the header, so a line counts only in the file that it was written to.
 
-use super::CheckpointError;
 use super::entry::{Credit, Entry, Worker};
 use super::header::{FORMAT, Header, MAGIC, checksum};
+use super::{CheckpointError, Source};
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::sync::Arc;
@@ -125,7 +125,7 @@ pub fn parse(bytes: &[u8]) -> Result<Option<Saved>, CheckpointError> {
             Some(Line::Task(entry @ Entry { task, subtotal: here, .. })) if task < header.tasks => {
                 let elsewhere = saved.entries.entry(task).or_insert(entry).subtotal;
                 if elsewhere != here {
-                    let source_of_other = "on an earlier line".into();
+                    let source_of_other = Source::EarlierLine;
                     return Err(CheckpointError::Disagreement { task, here, elsewhere, source_of_other });
                 }
             }

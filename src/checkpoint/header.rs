@@ -3,7 +3,7 @@
 use super::CheckpointError;
 use crate::engines::Request;
 use crate::run::Task;
-use crate::{Engine, Puzzle, Shard, Square};
+use crate::{Puzzle, Shard, Square};
 
 /// The format of new files. One that is there keeps its own, so that the release that started it can go on with it.
 pub const FORMAT: u32 = 2;
@@ -90,7 +90,7 @@ impl Header {
         let puzzle = Puzzle::new(field("size")?.parse().ok()?).ok()?;
         let puzzle = squares("queens")?.into_iter().try_fold(puzzle, Puzzle::with_queen).ok()?;
         let puzzle = squares("blocked")?.into_iter().try_fold(puzzle, Puzzle::with_block).ok()?;
-        let engine = Engine::ALL.iter().copied().find(|engine| field("engine") == Some(engine.name()))?;
+        let engine = field("engine")?.parse().ok()?;
         let header = Self {
             format: field(MAGIC)?.parse().ok().filter(|format| (1..=FORMAT).contains(format))?,
             request: Request { puzzle, unique: field("unique")?.parse().ok()?, engine },

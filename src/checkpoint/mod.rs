@@ -18,8 +18,8 @@ pub(crate) use header::Fingerprint;
 pub(crate) use header::Header;
 
 use crate::Error;
-use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// Why a checkpoint file cannot be used. Except after [`Self::Write`], the file is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -90,8 +90,30 @@ pub enum CheckpointError {
         /// Its other subtotal.
         elsewhere: u128,
         /// Where that one comes from.
-        source_of_other: String,
+        source_of_other: Source,
     },
+}
+
+/// Where the other subtotal of a [`CheckpointError::Disagreement`] comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// An earlier line of the same file.
+    EarlierLine,
+    /// Another file.
+    File(PathBuf),
+    /// An audit, which counted the task again.
+    Audit,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::EarlierLine => formatter.write_str("on an earlier line"),
+            Self::File(path) => write!(formatter, "in {}", path.display()),
+            Self::Audit => formatter.write_str("when counted again"),
+        }
+    }
 }
 
 fn remedy(error: &io::Error) -> &'static str {

@@ -19,6 +19,11 @@ impl Counter {
     /// assert!(counter.unique_from_total(94, |_| {}).is_err());
     /// # Ok::<(), nqueens::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Burnside`], [`Error::UniqueWithConstraints`], [`Error::Threads`], [`Error::Spawn`] and
+    /// [`Error::Cancelled`].
     pub fn unique_from_total(&self, total: u128, mut on_progress: impl FnMut(Progress)) -> Result<u128, Error> {
         self.puzzle.check_unique(true)?;
         let (threads, plan) = (run::thread_count(self.threads)?, symmetric_terms(&self.puzzle).plan(&self.cancel)?);

@@ -65,7 +65,11 @@ struct Forecast {
 
 impl Counter {
     /// A rough guess at the wall-clock time, from a model of one current CPU with AVX-512, or of an H200. It is quick
-    /// for any board, and fails where the count would be refused. [`Self::estimate_by_sampling`] measures instead.
+    /// for any board. [`Self::estimate_by_sampling`] measures instead.
+    ///
+    /// # Errors
+    ///
+    /// Those with which [`Self::run`] would refuse its settings, or its memory.
     pub fn estimate(&self) -> Result<Duration, Error> {
         let (threads, backend) = self.check_settings()?;
         let outline = self.request(None).outline_on(self.gpu.as_ref(), backend)?;
@@ -85,6 +89,10 @@ impl Counter {
     /// println!("{:?} to {:?}, in {} bytes", estimate.low, estimate.high, estimate.memory);
     /// # Ok::<(), nqueens::Error>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::run`], except for memory and checkpoints.
     pub fn estimate_by_sampling(&self, budget: Duration) -> Result<Estimate, Error> {
         let (start, (threads, backend)) = (Instant::now(), self.check_settings()?);
         let request = self.request(None);

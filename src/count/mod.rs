@@ -157,17 +157,31 @@ impl Counter {
     }
 
     /// Counts.
+    ///
+    /// # Errors
+    ///
+    /// Before it counts: [`Error::Threads`], [`Error::MissingInstructionSet`] or [`Error::UniqueWithConstraints`] for
+    /// its settings, [`Error::Memory`] if it cannot fit, and [`Error::Checkpoint`] for a file that it cannot use.
+    /// Later: [`Error::Cancelled`], [`Error::Checkpoint`] if saving fails, [`Error::Spawn`] and [`Error::Gpu`].
     pub fn run(&self) -> Result<Count, Error> {
         self.run_with(|_| {})
     }
 
     /// Counts, and tells `on_event` how it goes.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::run`].
     pub fn run_with(&self, mut on_event: impl FnMut(Event)) -> Result<Count, Error> {
         let (ledger, run) = self.count(Shard::WHOLE, &mut on_event)?;
         Ok(Count { solutions: ledger.request.total(ledger.subtotals())?, run })
     }
 
     /// Does one shard of the count. Its result goes only to the [`Self::checkpoint`], for [`Merged`](crate::Merged).
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::run`], and [`Error::ShardWithoutCheckpoint`].
     pub fn run_shard(&self, shard: Shard, mut on_event: impl FnMut(Event)) -> Result<Run, Error> {
         if self.checkpoint.is_none() {
             return Err(Error::ShardWithoutCheckpoint);

@@ -5,11 +5,15 @@ use crate::{Count, Error, Run, Shard, run};
 use std::time::Instant;
 
 impl Counter {
-    /// Counts so many `times`, but at least once, and fails if two counts differ. It reads and writes no checkpoint.
+    /// Counts so many `times`, but at least once. It reads and writes no checkpoint.
     ///
     /// The counts share one plan and one pool of threads, and each starts on the threads that the one before it leaves
     /// idle. So the time is that of counting even where one count is over before hundreds of threads have started.
     /// It keeps a number for each task of each count.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::run`], and [`Error::Unrepeatable`] if two counts differ.
     pub fn run_repeatedly(&self, times: usize) -> Result<Count, Error> {
         let (start, (threads, backend)) = (Instant::now(), self.check_settings()?);
         let request = self.request(None);

@@ -26,6 +26,10 @@ type Device = std::convert::Infallible;
 impl Gpu {
     /// Opens the device with this index, or else the best one, and checks it on a small count. A software device is
     /// taken only by its index. If there is no such device, the error lists those that there are.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Gpu`] if this build has no `gpu` feature, there is no such device, or it fails or counts wrong.
     pub fn open(index: Option<usize>) -> Result<Self, Error> {
         let device = Device::new(super::stars::gpu::Device::open(index)?);
         super::stars::gpu::check(&device)?;
@@ -50,6 +54,10 @@ impl Gpu {
 #[cfg(not(feature = "gpu"))]
 impl Gpu {
     /// Fails, as this build lacks the `gpu` feature.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Gpu`] if this build has no `gpu` feature, there is no such device, or it fails or counts wrong.
     pub fn open(_index: Option<usize>) -> Result<Self, Error> {
         Err(crate::GpuError::NotBuilt.into())
     }

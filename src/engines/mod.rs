@@ -17,12 +17,13 @@ pub use gpu::Gpu;
 pub(crate) use half_turn::outline as symmetric_terms;
 pub(crate) use request::Request;
 
-use crate::Puzzle;
 use crate::run::Outline;
 use crate::simd::Backend;
+use crate::{Error, Puzzle};
 use std::fmt;
+use std::str::FromStr;
 
-/// A way to count. They share no search code, so they check each other.
+/// A way to count. Each has kernels of its own, so they check each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Engine {
@@ -96,6 +97,15 @@ impl Engine {
 impl From<&Engine> for Option<Engine> {
     fn from(engine: &Engine) -> Self {
         Some(*engine)
+    }
+}
+
+/// From its [`Engine::name`].
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::ALL.iter().copied().find(|engine| engine.name() == text).ok_or(Error::UnknownEngine)
     }
 }
 

@@ -30,6 +30,7 @@ pub struct Lister {
     unique: bool,
     threads: Option<usize>,
     instruction_set: InstructionSet,
+    cancel: Cancel,
 }
 
 /// Boards up to this size are listed sooner than a thread pool starts.
@@ -38,7 +39,7 @@ const BRIEF_SIZE: usize = 10;
 impl Lister {
     /// A listing of all solutions, with the best instruction set and every CPU.
     pub fn new(puzzle: Puzzle) -> Self {
-        Self { puzzle, unique: false, threads: None, instruction_set: InstructionSet::best() }
+        Self { puzzle, unique: false, threads: None, instruction_set: InstructionSet::best(), cancel: Cancel::new() }
     }
 
     /// Lists only the first solution of each class under rotation and reflection. The puzzle must be an empty board.
@@ -56,7 +57,17 @@ impl Lister {
         Self { instruction_set, ..self }
     }
 
+    /// Lets `cancel` stop the listing between two batches of boards, or while it searches. [`Self::for_each`] then fails
+    /// with [`Error::Cancelled`]. The iterator of [`Self::solutions`] just ends, so ask `cancel` whether it was complete.
+    pub fn cancel_with(self, cancel: &Cancel) -> Self {
+        Self { cancel: cancel.clone(), ..self }
+    }
+
     /// A lazy iterator that searches on the thread that calls it.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MissingInstructionSet`] and [`Error::UniqueWithConstraints`].
     pub fn solutions(&self) -> Result<Solutions, Error> {
         let search = BatchSearch::new(&self.puzzle, self.unique, self.backend()?);
         Ok(Solutions {
@@ -64,11 +75,16 @@ impl Lister {
             parts: vec![],
             search,
             boards: vec![].into_iter(),
+            cancel: self.cancel.clone(),
             patience: Some(Patience::new(&self.puzzle, self.counter().threads(1))),
         })
     }
 
     /// Searches in parallel, and calls `visit` in order on the calling thread until it breaks.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::solutions`], [`Error::Threads`], [`Error::Spawn`] and [`Error::Cancelled`].
     pub fn for_each<Stop>(
         &self,
         mut visit: impl FnMut(Board) -> ControlFlow<Stop>,
@@ -78,6 +94,10 @@ impl Lister {
 
     /// Like [`Self::for_each`], for work on the boards that should be parallel too: `prepare` gets consecutive
     /// boards, about 1.5 million squares of them at most and possibly none, on a worker. `visit` gets its results in order.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::for_each`].
     pub fn for_each_batch<Batch: Send, Stop>(
         &self,
         prepare: impl Fn(Vec<Board>) -> Batch + Sync,
@@ -88,6 +108,10 @@ impl Lister {
 
     /// Like [`Self::for_each_batch`], and tells `on_silence` while the search finds nothing. That gets a rough share of
     /// the search that is done, from 0 to 1, many times a second.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::for_each`].
     pub fn for_each_batch_with<Batch: Send, Stop>(
         &self,
         prepare: impl Fn(Vec<Board>) -> Batch + Sync,
@@ -96,7 +120,9 @@ impl Lister {
     ) -> Result<ControlFlow<Stop>, Error> {
         let (threads, backend) = (run::thread_count(self.threads)?, self.backend()?);
         if self.puzzle.size() <= BRIEF_SIZE {
-            return Ok(visit(prepare(self.solutions()?.collect())));
+            let boards = self.solutions()?.collect();
+            self.cancel.check()?;
+            return Ok(visit(prepare(boards)));
         }
         let searches = Reusable::default();
         let new_search = || BatchSearch::new(&self.puzzle, self.unique, backend);
@@ -120,12 +146,13 @@ impl Lister {
                 ControlFlow::Continue(())
             }
         };
-        let ended = run::map_in_order(threads, std::iter::from_fn(|| batches.borrow_mut().next()), work, consume)?;
+        let jobs = std::iter::from_fn(|| batches.borrow_mut().next());
+        let ended = run::map_in_order(threads, &self.cancel, jobs, work, consume)?;
         Ok(ended.break_value().flatten().map_or(ControlFlow::Continue(()), ControlFlow::Break))
     }
 
     fn counter(&self) -> Counter {
-        Counter::new(self.puzzle).threads(self.threads).instruction_set(self.instruction_set)
+        Counter::new(self.puzzle).threads(self.threads).instruction_set(self.instruction_set).cancel_with(&self.cancel)
     }
 
     fn backend(&self) -> Result<Backend, Error> {
@@ -142,6 +169,7 @@ pub struct Solutions {
     parts: Vec<Vec<Prefix>>,
     search: BatchSearch,
     boards: std::vec::IntoIter<Board>,
+    cancel: Cancel,
     /// Gone once the puzzle is known to have no solution.
     patience: Option<Patience>,
 }
@@ -151,9 +179,9 @@ impl Iterator for Solutions {
 
     fn next(&mut self) -> Option<Board> {
         while self.boards.len() == 0 {
-            let patience = self.patience.as_mut()?;
+            let patience = self.patience.as_mut().filter(|_| !self.cancel.is_cancelled())?;
             let roots = self.parts.pop().or_else(|| self.batches.next())?;
-            match self.search.boards(&roots, &Cancel::new()).ok()? {
+            match self.search.boards(&roots, &self.cancel).ok()? {
                 Outcome::Done(boards) => self.boards = boards.into_iter(),
                 Outcome::Split(parts) => self.parts.extend(parts.into_iter().rev()),
             }

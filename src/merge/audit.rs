@@ -3,7 +3,7 @@
 use super::Merged;
 use crate::run::{self, Counted};
 use crate::simd::Backend;
-use crate::{Cancel, CheckpointError, Error, Gpu, InstructionSet, Progress};
+use crate::{Cancel, CheckpointError, Error, Gpu, InstructionSet, Progress, Source};
 use std::hash::{BuildHasher, RandomState};
 
 impl Merged {
@@ -12,8 +12,12 @@ impl Merged {
         Self { threads: threads.into(), ..self }
     }
 
-    /// Sets the instruction set of an audit, and its GPU if it is to have one. Fails if the CPU lacks that set, or with
-    /// a GPU unless the files are of [`Engine::Stars`](crate::Engine::Stars).
+    /// Sets the instruction set of an audit, and its GPU if it is to have one.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::MissingInstructionSet`], or [`Error::Gpu`] with a GPU unless the files are of
+    /// [`Engine::Stars`](crate::Engine::Stars).
     pub fn device(mut self, instruction_set: InstructionSet, gpu: Option<&Gpu>) -> Result<Self, Error> {
         self.plan.outline = self.header.request.outline_on(gpu, Backend::new(instruction_set)?)?;
         Ok(self)
@@ -31,13 +35,22 @@ impl Merged {
     }
 
     /// Audits a [`Self::sample`] with a random seed, and returns how many tasks that was.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::audit_tasks`].
     pub fn audit(&self, share: f64, cancel: &Cancel, on_progress: impl FnMut(Progress)) -> Result<usize, Error> {
         let tasks = self.sample(share, RandomState::new().hash_one(()));
         self.audit_tasks(&tasks, cancel, on_progress).map(|()| tasks.len())
     }
 
-    /// Counts these tasks again. Fails if a subtotal comes out differently, or at once if the files lack a task.
-    /// It is fastest if they are in order, so that those of a group share its data.
+    /// Counts these tasks again. It is fastest if they are in order, so that those of a group share its data.
+    ///
+    /// # Errors
+    ///
+    /// At once, [`Error::NoSuchTask`], [`Error::Threads`] and [`Error::Memory`]. Later,
+    /// [`CheckpointError::Disagreement`] if a subtotal comes out differently, [`Error::Cancelled`], [`Error::Spawn`]
+    /// and [`Error::Gpu`].
     pub fn audit_tasks(
         &self,
         tasks: &[usize],
@@ -55,7 +68,7 @@ impl Merged {
             for &Counted { task, subtotal: elsewhere, .. } in recounted {
                 let (saved, file) = entry(task)?;
                 if saved.subtotal != elsewhere {
-                    let (here, source_of_other) = (saved.subtotal, "when counted again".into());
+                    let (here, source_of_other) = (saved.subtotal, Source::Audit);
                     let problem = CheckpointError::Disagreement { task, here, elsewhere, source_of_other };
                     return Err(problem.at(&self.paths[*file]));
                 }

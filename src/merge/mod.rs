@@ -11,14 +11,14 @@ pub use status::ShardStatus;
 use crate::checkpoint::{self, CheckpointError, Entry, Header};
 use crate::run::Plan;
 use crate::simd::Backend;
-use crate::{Cancel, Engine, Error, Puzzle, Shard};
+use crate::{Cancel, Engine, Error, Puzzle, Shard, Source};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// The checkpoints of one count, taken together. They may be unfinished, and still being written.
 ///
 /// ```
-/// use nqueens::{Counter, Merged, Puzzle, Shard};
+/// use nqueens::{Counter, Merged, Puzzle, Shard, Source};
 ///
 /// # let folder = tempfile::tempdir().unwrap();
 /// let files = ["1.checkpoint", "2.checkpoint"].map(|name| folder.path().join(name));
@@ -41,7 +41,12 @@ pub struct Merged {
 }
 
 impl Merged {
-    /// Reads the files, in any order. Fails if one is of another count, or if two disagree on a task.
+    /// Reads the files, in any order.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Checkpoint`] if a file cannot be read, is of another count, or disagrees with another on a task, and
+    /// [`Error::NothingToMerge`] if none holds a count yet.
     pub fn read(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let (paths, mut merged): (Vec<PathBuf>, _) = (paths.into_iter().map(|it| it.as_ref().into()).collect(), None);
         for (file, path) in paths.iter().enumerate() {
@@ -75,7 +80,7 @@ impl Merged {
     fn expect_agreement(&self, &Entry { task, subtotal: here, .. }: &Entry, path: &Path) -> Result<(), Error> {
         match self.entries[task] {
             Some((Entry { subtotal: elsewhere, .. }, file)) if elsewhere != here => {
-                let source_of_other = format!("in {}", self.paths[file].display());
+                let source_of_other = Source::File(self.paths[file].clone());
                 Err(CheckpointError::Disagreement { task, here, elsewhere, source_of_other }.at(path))
             }
             _ => Ok(()),
@@ -103,6 +108,10 @@ impl Merged {
     }
 
     /// The count, if every task is covered.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ImpossibleTotal`] if the subtotals add up to what no count can be.
     pub fn total(&self) -> Result<Option<u128>, Error> {
         let is_covered = self.entries.iter().all(Option::is_some);
         is_covered.then(|| self.header.request.total(self.finished().map(|entry| entry.subtotal))).transpose()

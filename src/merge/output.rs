@@ -10,6 +10,10 @@ impl Merged {
     ///
     /// Nothing is ever overwritten. A checkpoint of the same whole count that is there already, as from an earlier call,
     /// gets the tasks that it lacks. Any other file is refused, and so is one of those that were merged.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Self::check_output`], and [`Error::Checkpoint`] if writing fails.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, entries) = (path.as_ref(), self.finished().cloned());
         let mut file = match self.open_output(path)? {
@@ -20,6 +24,10 @@ impl Merged {
     }
 
     /// Fails if [`Self::write`] would refuse what is at `path`. That is worth knowing before a long audit.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Checkpoint`] for a file that is foreign, in use, one of those merged, or at odds with them.
     pub fn check_output(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.open_output(path.as_ref()).map(drop)
     }

@@ -21,7 +21,11 @@ pub struct Board {
 }
 
 impl Board {
-    /// The board with these columns for its rows, from the top. Fails unless it is a solution.
+    /// The board with these columns for its rows, from the top.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`], [`Error::OffBoard`] or [`Error::Attack`], unless it is a solution.
     pub fn new(columns: &[u8]) -> Result<Self, Error> {
         let size = Puzzle::new(columns.len())?.size();
         let queens = columns.iter().map(|&column| usize::from(column)).enumerate().map(Square::from);

@@ -2,6 +2,7 @@
 
 mod board;
 mod squares;
+mod text;
 
 pub use board::Board;
 pub(crate) use squares::Squares;
@@ -75,7 +76,11 @@ impl Puzzle {
     /// The largest n.
     pub const MAX_SIZE: usize = 32;
 
-    /// An empty board. Fails if `size` is above [`Self::MAX_SIZE`].
+    /// An empty board.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] if `size` is above [`Self::MAX_SIZE`].
     pub fn new(size: usize) -> Result<Self, Error> {
         if size > Self::MAX_SIZE {
             return Err(Error::TooLarge(size));
@@ -83,14 +88,21 @@ impl Puzzle {
         Ok(Self { queens: Squares::none(size), blocked: Squares::none(size) })
     }
 
-    /// Places a queen. Fails if the square is off the board or blocked.
-    /// Queens may attack each other; the puzzle then has no solution.
+    /// Places a queen. Queens may attack each other; the puzzle then has no solution.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OffBoard`], or [`Error::QueenOnBlock`] if the square is blocked.
     pub fn with_queen(mut self, square: impl Into<Square>) -> Result<Self, Error> {
         mark(square.into(), &mut self.queens, &self.blocked)?;
         Ok(self)
     }
 
-    /// Keeps queens off a square; it does not stop their attacks. Fails if it is off the board or has a queen.
+    /// Keeps queens off a square; it does not stop their attacks.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::OffBoard`], or [`Error::QueenOnBlock`] if the square has a queen.
     pub fn with_block(mut self, square: impl Into<Square>) -> Result<Self, Error> {
         mark(square.into(), &mut self.blocked, &self.queens)?;
         Ok(self)

@@ -5,10 +5,14 @@ use super::{Cancel, Cancelled};
 use crate::Error;
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
 
 /// Jobs under way for each thread: enough that one slow job does not idle the others.
 const JOBS_PER_THREAD: usize = 3;
+
+/// How often it looks whether to stop, while it waits for a job.
+const TICK: Duration = Duration::from_millis(50);
 
 pub enum Outcome<Job, Output> {
     Done(Output),
@@ -24,6 +28,7 @@ enum Slot<Job, Output> {
 /// Runs `work` on the pool, and `consume` on the calling thread.
 pub fn map_in_order<Job: Send, Output: Send, Stop>(
     threads: usize,
+    cancel: &Cancel,
     mut jobs: impl Iterator<Item = Job>,
     work: impl Fn(Job, &Cancel) -> Result<Outcome<Job, Output>, Cancelled> + Sync,
     mut consume: impl FnMut(Output) -> ControlFlow<Stop>,
@@ -49,8 +54,15 @@ pub fn map_in_order<Job: Send, Output: Send, Stop>(
                 }
             }
             let Some(Slot::Started(first)) = queue.pop_front() else { return Ok(ControlFlow::Continue(())) };
-            // A missing result means a panic, which the scope passes on.
-            match first.recv().unwrap_or(Err(Cancelled))? {
+            let outcome = loop {
+                cancel.check()?;
+                match first.recv_timeout(TICK) {
+                    Err(RecvTimeoutError::Timeout) => {}
+                    // A missing result means a panic, which the scope passes on.
+                    received => break received.unwrap_or(Err(Cancelled))?,
+                }
+            };
+            match outcome {
                 Outcome::Split(parts) => parts.into_iter().rev().for_each(|job| queue.push_front(Slot::Waiting(job))),
                 Outcome::Done(output) => {
                     if let stopped @ ControlFlow::Break(_) = consume(output) {

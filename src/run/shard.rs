@@ -21,7 +21,11 @@ impl Shard {
 
     pub(crate) const WHOLE: Self = Self { index: 1, count: 1 };
 
-    /// Part `index` of `count`. Fails unless 1 ≤ `index` ≤ `count` ≤ [`Self::MAX_COUNT`].
+    /// Part `index` of `count`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Shard`] unless 1 ≤ `index` ≤ `count` ≤ [`Self::MAX_COUNT`].
     pub fn new(index: u32, count: u32) -> Result<Self, Error> {
         if (1..=count).contains(&index) && count <= Self::MAX_COUNT {
             Ok(Self { index, count })

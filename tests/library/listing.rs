@@ -81,3 +81,21 @@ fn a_board_can_only_be_built_valid() {
     assert!(matches!(Board::new(&[1, 3, 0, 4]), Err(Error::OffBoard { size: 4, .. })));
     assert!(matches!(Board::new(&[0; 33]), Err(Error::TooLarge(33))));
 }
+
+#[test]
+fn a_listing_can_be_cancelled_before_it_starts_and_between_its_boards() {
+    for size in [8, 30] {
+        let cancel = nqueens::Cancel::new();
+        let lister = Lister::new(plain(size)).cancel_with(&cancel);
+        cancel.cancel();
+        assert!(matches!(lister.for_each(ControlFlow::Break), Err(nqueens::Error::Cancelled)));
+        assert_eq!(lister.solutions().unwrap().count(), 0);
+    }
+    let cancel = nqueens::Cancel::new();
+    let cancel_at_the_first = |_| {
+        cancel.cancel();
+        ControlFlow::<()>::Continue(())
+    };
+    let outcome = Lister::new(plain(22)).cancel_with(&cancel).for_each(cancel_at_the_first);
+    assert!(matches!(outcome, Err(nqueens::Error::Cancelled)));
+}

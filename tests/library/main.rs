@@ -7,6 +7,7 @@ mod kinds;
 mod listing;
 mod puzzles;
 mod reference;
+mod text;
 
 fn plain(size: usize) -> nqueens::Puzzle {
     nqueens::Puzzle::new(size).unwrap()

@@ -38,7 +38,9 @@ fn or_auto<T: Copy + Send + Sync + 'static>(
     PossibleValuesParser::new(names).map(move |text| OrAuto(all.iter().copied().find(|&choice| name(choice) == text)))
 }
 
-pub const ENGINE_HELP: &str = "The method; auto takes the one that is expected to be fastest";
+pub const ENGINE_HELP: &str = "The method. backtrack searches row by row, and is fastest up to n=13. checkerboard \
+    counts the queens on white and on black squares apart, and is fastest up to n=22. stars shares that work between \
+    similar rows, and is fastest above. auto takes the one that should be fastest for the puzzle";
 
 pub fn engine() -> impl TypedValueParser<Value = OrAuto<Engine>> {
     or_auto(Engine::ALL, Engine::name)

@@ -36,8 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "R", default_value_t = 5, value_parser = runs, allow_negative_numbers = true)]
     runs: usize,
 
-    /// The method
-    #[arg(long, default_value = "backtrack", value_parser = options::engine())]
+    #[arg(long, default_value = "backtrack", value_parser = options::engine(), help = options::ENGINE_HELP)]
     engine: OrAuto<Engine>,
 
     #[command(flatten)]
