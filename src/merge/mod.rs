@@ -8,7 +8,7 @@ mod status;
 pub use effort::Contribution;
 pub use status::ShardStatus;
 
-use crate::checkpoint::{self, CheckpointError, Entry, Header};
+use crate::checkpoint::{self, CheckpointError, Entry, Header, Saved};
 use crate::run::Plan;
 use crate::simd::Backend;
 use crate::{Cancel, Engine, Error, Puzzle, Shard, Source};
@@ -33,6 +33,8 @@ pub struct Merged {
     plan: Plan,
     /// Every file that was given, also those that hold no count yet.
     paths: Vec<PathBuf>,
+    /// How many of those are not an earlier output.
+    inputs: usize,
     /// For each task, its entry and the index of the file that it is from.
     entries: Vec<Option<(Entry, usize)>>,
     shards: BTreeSet<Shard>,
@@ -59,13 +61,7 @@ impl Merged {
             expected.shard = saved.header.shard;
             expected.expect(&saved.header).map_err(|problem| problem.at(path))?;
             merged.shards.insert(saved.header.shard);
-            for entry in saved.entries.into_values() {
-                merged.expect_agreement(&entry, path)?;
-                let known = &mut merged.entries[entry.task];
-                if known.as_ref().is_none_or(|(known, _)| known.credit.is_none()) {
-                    *known = Some((entry, file));
-                }
-            }
+            merged.add(saved, file)?;
         }
         merged.ok_or(Error::NothingToMerge)
     }
@@ -73,7 +69,18 @@ impl Merged {
     fn of(first: &Header, paths: Vec<PathBuf>) -> Result<Self, Error> {
         let plan = first.request.outline(Backend::best()).plan(&Cancel::new())?;
         let (header, entries) = (Header::new(first.request, Shard::WHOLE, &plan.tasks), vec![None; plan.tasks.len()]);
-        Ok(Self { header, plan, paths, entries, shards: BTreeSet::new(), threads: None })
+        Ok(Self { header, plan, inputs: paths.len(), paths, entries, shards: BTreeSet::new(), threads: None })
+    }
+
+    fn add(&mut self, saved: Saved, file: usize) -> Result<(), Error> {
+        for entry in saved.entries.into_values() {
+            self.expect_agreement(&entry, &self.paths[file])?;
+            let known = &mut self.entries[entry.task];
+            if known.as_ref().is_none_or(|(known, _)| known.credit.is_none()) {
+                *known = Some((entry, file));
+            }
+        }
+        Ok(())
     }
 
     /// Fails if an entry of the file at `path` has another subtotal than is known for its task.

@@ -13,7 +13,7 @@ impl Merged {
     ///
     /// # Errors
     ///
-    /// Those of [`Self::check_output`], and [`Error::Checkpoint`] if writing fails.
+    /// Those of [`Self::include_output`], and [`Error::Checkpoint`] if writing fails.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, entries) = (path.as_ref(), self.finished().cloned());
         let mut file = match self.open_output(path)? {
@@ -23,19 +23,22 @@ impl Merged {
         file.sync()
     }
 
-    /// Fails if [`Self::write`] would refuse what is at `path`. That is worth knowing before a long audit.
+    /// Takes in what an earlier [`Self::write`] left at `path`, so that the total and an audit are of all that the file
+    /// will hold. It refuses what that would refuse, which is worth knowing before a long audit.
     ///
     /// # Errors
     ///
     /// [`Error::Checkpoint`] for a file that is foreign, in use, one of those merged, or at odds with them.
-    pub fn check_output(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.open_output(path.as_ref()).map(drop)
+    pub fn include_output(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let Some((_, saved)) = self.open_output(path.as_ref())? else { return Ok(()) };
+        self.paths.push(path.as_ref().into());
+        self.add(saved, self.paths.len() - 1)
     }
 
     fn open_output(&self, path: &Path) -> Result<Option<(CheckpointFile, Saved)>, Error> {
         // Opening a pipe again would wait for a writer.
         let is_output = |input: &PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
-        if path.is_file() && self.paths.iter().any(is_output) {
+        if path.is_file() && self.paths[..self.inputs].iter().any(is_output) {
             return Err(CheckpointError::Occupied("one of those to merge").at(path));
         }
         let Some((file, saved)) = CheckpointFile::open(path)? else { return Ok(None) };

@@ -125,6 +125,7 @@ fn a_board_file_as_people_save_it_gives_the_same_puzzle() {
         format!("\n\n  {}\n\n", clean.replace('\n', "\n\t  ")),
         format!("My puzzle, 5x5\n\n{clean}"),
         format!("Title\n{clean}"),
+        format!("+-----+\n{}+-----+\n", clean.lines().map(|row| format!("|{row}|\n")).collect::<String>()),
         format!("10\nPuzzle [easy]\n{clean}"),
         clean.replace('Q', "♛\u{fe0f}").replace('.', "·"),
         serde_json::to_string(&[clean.lines().collect::<Vec<_>>()]).unwrap(),
@@ -160,4 +161,12 @@ fn a_grid_of_0_and_1_has_queens_and_may_come_from_standard_input() {
     ] {
         assert_eq!(run_with_input("list --board - --format columns", grid).success(), "1 3 0 2\n", "{grid}");
     }
+}
+
+#[test]
+fn one_queen_amid_blanks_is_not_a_board_of_one_square() {
+    for grid in [r#"[["","Q"],["",""]]"#, r#"[" Q ","   ","   "]"#, "|   |\n| Q |\n|   |"] {
+        run_with_input("--board -", grid).fails(2, "blanks only separate squares");
+    }
+    assert_eq!(run_with_input("--board -", "Q\n").success(), "1\n");
 }

@@ -141,3 +141,47 @@ fn verdicts() {
     assert_transcript!(transcript.replace(forms, "! FORMS\n") + forms);
     run("check missing").fails(2, "cannot read missing");
 }
+
+#[test]
+fn words_around_a_right_list_change_nothing_and_a_faulty_solution_never_hides_among_them() {
+    let grids = run("list 4").success();
+    let (digits, columns) = ("Solution 1: 2413\nSolution 2: 3142\n", "No. 1: 1 3 0 2\nNo. 2: 2 0 3 1\n");
+    let framed = grids.replace('.', "|   ").replace('Q', "| Q ").replace('\n', "|\n").replace("\n|\n", "\n\n");
+    let (dashed, lettered) = (grids.replace('.', "-"), grids.replace('.', "F").replace('Q', "T"));
+    let harmless = [
+        "Elapsed: 1203 ms",
+        "Total: 2 solutions, 2057 nodes, 1024 calls",
+        "Solution 0001:",
+        "Found 2 solution(s)",
+        "solution(s): 2",
+        "Total (n=4): 2",
+        "Solving 4-Queens (4x4)",
+        "#1",
+        "# ----------",
+        "#==========",
+        "2027-01-02 12:00:01",
+    ];
+    let right = harmless.into_iter().flat_map(|line| [format!("{line}\n{grids}"), format!("{grids}{line}")]);
+    let others =
+        ["0 1 3 0 2\n1 2 0 3 1", ".Q.. # 1st\n...Q # 2nd\nQ...\n..Q.\n2 0 3 1", "1 3 0 2 #1\nNo. # 2: 2 0 3 1"]
+            .map(String::from);
+    for text in right.chain(others).chain([grids.replace('.', "# ").replace('Q', "1 "), framed.clone()]) {
+        assert_eq!(run_with_input("check", &text).status, Some(0), "{text}");
+    }
+    for (options, text) in [
+        ("", format!("{digits}Solution 3: 2415")),
+        ("", format!("{digits}Solution 3: 241")),
+        ("", format!("{columns}No. 3: 1 3 -1 -1")),
+        ("", format!("{columns}[1.0, 3.0, 0.0, 0.0]")),
+        ("", format!("{columns}[None, None]")),
+        ("", format!("{framed}\n{}", "|   |   |   |   |\n".repeat(4))),
+        ("", format!("{}\n{dashed}", "----\n".repeat(4))),
+        ("", format!("{lettered}\nTTFF\nFTTF\nFFTT\nTFFT")),
+        ("--size 3", "Solution 1: 1-3-2".into()),
+        ("--size 3", "Solution 1: 0 2 -1".into()),
+        ("--size 3", "Solution # 1: 1 3 2".into()),
+        ("--size 3", "Solution 1: 111".into()),
+    ] {
+        assert_ne!(run_with_input(&format!("check {options}"), &text).status, Some(0), "{text}");
+    }
+}

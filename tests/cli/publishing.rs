@@ -61,7 +61,7 @@ fn records_and_audits() {
         "merge one two --unique -q --format json",
         "merge puzzle --unique",
         "merge one --output all -q",
-        "merge one two --output all -q",
+        "merge two --output all -q",
         "merge all --audit 100 --seed 0",
         "merge all --output ./all",
         "merge one two --output one",

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-const BARS: [char; 4] = ['|', '│', '┃', '║'];
+pub const BARS: [char; 4] = ['|', '│', '┃', '║'];
 
 /// What every way to draw a queen is turned into.
 pub const QUEEN: char = 'Q';

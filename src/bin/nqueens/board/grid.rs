@@ -60,6 +60,10 @@ pub fn parse(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
         let advice = "is x, * or # meant as empty? Those are blocked squares; write . for an empty one";
         return Err(format!("no square is empty: {advice}"));
     }
+    // One queen amid blanks would be a whole board.
+    if !has(Mark::Empty) && size.is_none() && text.trim().trim_matches(['[', ']', '"']).chars().count() > 1 {
+        return Err("no square is empty: blanks only separate squares, so write . for an empty one".into());
+    }
     Ok(puzzle)
 }
 

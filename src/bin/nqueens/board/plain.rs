@@ -1,13 +1,13 @@
 //! Rewriting the grids that programs print as plain ones: JSON arrays, frames, and 0 and 1.
 
-use crate::notation::{BLANK, fields, framed_row, is_frame, is_number};
+use crate::notation::{BARS, BLANK, fields, framed_row, is_frame, is_number};
 
 /// The lines of a plain grid, each with the number of the line that it came from.
 pub fn lines(text: &str, is_row: impl Fn(&str) -> bool) -> Vec<(usize, String)> {
     let is_array = text.trim_end().trim_end_matches(';').ends_with(']');
     let mut lines = match text.find('[').filter(|_| is_array) {
         Some(start) => rows_of_array(text, start),
-        None if text.lines().filter(|line| framed_row(line).is_some()).count() > 1 => {
+        None if text.lines().filter(|line| line.contains(BARS)).count() > 1 => {
             (1..).zip(text.lines().map(unframed)).collect()
         }
         None => (1..).zip(text.lines().map(str::to_owned)).collect(),
@@ -45,7 +45,10 @@ fn rows_of_array(text: &str, start: usize) -> Vec<(usize, String)> {
 fn unframed(line: &str) -> String {
     match framed_row(line) {
         Some(marks) => marks.into_iter().map(|mark| if mark == BLANK { '.' } else { mark }).collect(),
-        None if is_frame(line) || line.trim().trim_matches(['-', '_']).is_empty() || fields(line).all(is_number) => {
+        None if is_frame(line)
+            || line.trim().trim_matches(['-', '_']).is_empty()
+            || !line.contains(BARS) && fields(line).all(is_number) =>
+        {
             String::new()
         }
         None => line.into(),

@@ -28,13 +28,13 @@ pub struct List {
     entries: Vec<Entry>,
     /// The form of the last solution, and whether its numbers counted from 0 or from 1.
     last: Option<(Form, usize)>,
-    /// Whether each list of columns starts with its number.
-    is_numbered: bool,
+    /// The number of the first list of columns, if each starts with its own.
+    first_number: Option<usize>,
 }
 
 impl List {
     pub fn new(size: Option<usize>, unique: bool) -> Self {
-        Self { size, is_size_given: size.is_some(), unique, entries: vec![], last: None, is_numbered: false }
+        Self { size, is_size_given: size.is_some(), unique, entries: vec![], last: None, first_number: None }
     }
 
     /// In order, after [`Self::sort`].
@@ -60,12 +60,11 @@ impl List {
 
     pub fn add_columns(&mut self, mut columns: &[usize], line: usize) -> Result<(), Fault> {
         if let [number, rest @ ..] = columns {
-            self.is_numbered |= self.is_empty()
-                && *number == 1
-                && rest.len() > 3
-                && is_permutation(rest)
-                && self.size.is_none_or(|size| size == rest.len());
-            if self.is_numbered && *number == self.len() + 1 {
+            let fits = rest.len() > 3 && self.size.is_none_or(|size| size == rest.len());
+            if self.is_empty() && *number <= 1 && fits && is_permutation(rest) && !is_permutation(columns) {
+                self.first_number = Some(*number);
+            }
+            if self.first_number.is_some_and(|first| *number == first + self.len()) {
                 columns = rest;
             }
         }

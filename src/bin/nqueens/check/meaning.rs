@@ -31,11 +31,9 @@ pub fn meaning(text: &str) -> Option<Meaning<'_>> {
             return Some(Meaning::Digits(digits));
         }
         return digits.iter().map(|run| run.parse().ok()).collect::<Option<_>>().map(Meaning::Numbers);
-    } else if notation::is_frame(text) {
-        return Some(Meaning::Rule(vec![]));
-    } else if let Some(row) = notation::framed_row(text) {
+    } else if let Some(row) = notation::framed_row(text).filter(|_| !notation::is_frame(text)) {
         return Some(if row.iter().all(|&it| it == notation::BLANK) {
-            Meaning::Rule(vec![])
+            Meaning::Rule(row)
         } else {
             Meaning::Rows(vec![row])
         });
@@ -45,6 +43,8 @@ pub fn meaning(text: &str) -> Option<Meaning<'_>> {
         return Some(Meaning::Nothing);
     } else if line.iter().all(|&it| it == line[0] && it.is_ascii_punctuation() && it != '.') {
         return Some(Meaning::Rule(line));
+    } else if notation::is_frame(text) {
+        return Some(Meaning::Rule(vec![]));
     } else if let Some(squares) = all.iter().map(|field| chess_squares(field)).collect::<Option<Vec<_>>>() {
         return Some(Meaning::Chess(squares.concat()));
     }
@@ -112,8 +112,11 @@ pub fn has_caption(text: &str) -> bool {
 /// Cuts a text with a caption in two: the caption, and what follows it that might be part of a solution.
 /// `None` if such a thing stands amid the words, where it cannot be read and must not be passed over.
 pub fn split_caption(text: &str) -> Option<(&str, &str)> {
+    let is_small_number = |field: &str| number(field).is_some_and(|digits| digits.len() < 3);
     let kind = |field: &str| match field {
-        _ if number(field).is_some_and(|digits| digits.len() < 3) => Kind::Number,
+        _ if is_small_number(field.trim_start_matches('-').trim_end_matches(".0")) => Kind::Number,
+        _ if field.split(['-', '/']).count() > 2 && field.split(['-', '/']).all(is_small_number) => Kind::Garbled,
+        _ if NO_NUMBERS.iter().any(|word| word.eq_ignore_ascii_case(field)) => Kind::NoNumber,
         _ if chess_squares(field).is_some() => Kind::Chess,
         _ if field.chars().all(|it| !it.is_alphanumeric() || "QqXxOo01".contains(it)) => Kind::Marks,
         _ => Kind::Word,
@@ -130,10 +133,9 @@ pub fn split_caption(text: &str) -> Option<(&str, &str)> {
             Kind::Number => run.len() > if is_last { 1 } else { 2 },
             Kind::Chess => marks().filter(char::is_ascii_alphabetic).count() > 2,
             Kind::Marks => marks().count() > 2 && marks().any(|it| it == QUEEN),
-            Kind::Word if run.iter().any(|(word, _)| NO_NUMBERS.contains(&&*word.to_lowercase())) && all.len() > 2 => {
-                return None;
-            }
-            Kind::Word => false,
+            Kind::Garbled => return None,
+            Kind::NoNumber if run.len() > 1 || all.len() > 2 => return None,
+            Kind::NoNumber | Kind::Word => false,
         };
         if may_be_solution {
             // The field is a slice of the text.
@@ -152,5 +154,8 @@ enum Kind {
     Number,
     Chess,
     Marks,
+    /// Numbers joined in an unknown way, as in `1-3-0-2`.
+    Garbled,
+    NoNumber,
     Word,
 }

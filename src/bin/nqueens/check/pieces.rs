@@ -4,6 +4,7 @@
 use super::Fault;
 use super::meaning::has_words;
 use crate::notation;
+use std::cell::LazyCell;
 use std::io::{self, BufRead, Read};
 
 /// No piece of a solution comes near this.
@@ -80,10 +81,11 @@ impl<Visit: FnMut(Piece) -> Result<(), Fault>> Cutter<Visit> {
     /// Returns what follows the last bracket.
     fn cut_at_brackets<'a>(&mut self, line: &'a str) -> Result<&'a str, Fault> {
         let mut start = 0;
+        let may_have_comment = LazyCell::new(|| !is_row_of_signs(line));
         for (at, byte) in line.bytes().enumerate() {
             match byte {
                 b'%' if line[..at].ends_with(|it: char| it.is_ascii_digit()) => {}
-                b'#' | b'%' | b'$' | b'/' if starts_comment(&line[at..], at == 0) => {
+                b'#' | b'%' | b'$' | b'/' if starts_comment(line.split_at(at)) && *may_have_comment => {
                     self.is_in_comment = true;
                     return Ok(&line[start..at]);
                 }
@@ -127,12 +129,26 @@ impl<Visit: FnMut(Piece) -> Result<(), Fault>> Cutter<Visit> {
     }
 }
 
-/// The same signs can be the marks of a row, as in `#Q##`, or number a solution, as in `#2`.
-fn starts_comment(text: &str, starts_line: bool) -> bool {
+/// The same signs can be the marks of a row, as in `#Q##`, or number a solution, as in `#2: 2 4 1 3`.
+fn starts_comment((before, text): (&str, &str)) -> bool {
     let Some(rest) = text.strip_prefix("//").or(text.strip_prefix(['#', '%', '$'])) else { return false };
-    let is_numbering = text.starts_with('#') && rest.starts_with(|it: char| it.is_ascii_digit());
-    // The start is enough, and keeps a long line of such signs from taking quadratic time.
-    let start = &rest[..rest.floor_char_boundary(200)];
-    let is_text = start.contains(|it: char| it.is_ascii_digit()) || has_words(start);
-    text.starts_with("//") || !is_numbering && (is_text || starts_line && rest.trim().is_empty())
+    // What is near is enough, and keeps a long line of such signs from taking quadratic time.
+    let rest = &rest[..rest.floor_char_boundary(200)];
+    let is_digit = |it: char| it.is_ascii_digit();
+    let number = if has_words(&before[before.floor_char_boundary(before.len().saturating_sub(12))..]) {
+        rest.trim_start()
+    } else {
+        rest
+    };
+    let is_numbering =
+        text.starts_with('#') && number.starts_with(is_digit) && !number.trim_end().chars().all(is_digit);
+    let is_rule = before.is_empty() && rest.trim_matches([' ', '-', '=', '*']).is_empty();
+    let is_short_row = !rest.starts_with(' ') && (3..9).contains(&rest.len()) || rest.starts_with(" - ");
+    text.starts_with("//") || !is_numbering && (rest.contains(is_digit) || has_words(rest) || is_rule && !is_short_row)
+}
+
+/// As in `# 1 # #`.
+fn is_row_of_signs(line: &str) -> bool {
+    let signs = line.matches('#').count();
+    signs > 2 && line.chars().filter(|&it| !notation::is_separator(it)).count() == signs + 1
 }

@@ -5,10 +5,18 @@ use super::list::{Form, List, is_permutation};
 use super::meaning::{Meaning, has_caption, meaning, split_caption};
 use super::pieces::{End, Piece};
 use super::rows::Rows;
-use crate::notation::{fields, is_number};
+use crate::notation::{fields, is_number, normal_mark};
 
 /// So many numbers are kept until it is known how long a solution is.
 const MOST_DOUBTFUL: usize = 16;
+
+/// A run of digits that may turn out to be a faulty solution.
+struct Doubt {
+    line: usize,
+    digits: String,
+    /// The letters of its caption, if it has one.
+    caption: Option<String>,
+}
 
 pub struct Reader {
     pub list: List,
@@ -21,8 +29,10 @@ pub struct Reader {
     squares_in_line: usize,
     /// A line such as `1 2 3 4`, which names the columns if a row follows it.
     labels: Option<(usize, Vec<usize>)>,
-    /// Runs of digits that are solutions only if n turns out to be their length.
-    doubtful: Vec<(usize, String)>,
+    doubtful: Vec<Doubt>,
+    /// The letters of the caption that joined digits follow in this list.
+    caption_of_digits: Option<String>,
+    last_line_with_words: usize,
     has_seen_number: bool,
 }
 
@@ -37,6 +47,8 @@ impl Reader {
             squares_in_line: 0,
             labels: None,
             doubtful: vec![],
+            caption_of_digits: None,
+            last_line_with_words: 0,
             has_seen_number: false,
         }
     }
@@ -46,12 +58,20 @@ impl Reader {
         if self.add_as_listed(piece)? {
             return Ok(());
         }
+        if self.rows.are_like_last(text.chars().map(normal_mark)) && text.chars().all(char::is_alphabetic) {
+            return self.add_rows(vec![text.chars().map(normal_mark).collect()], piece).map(drop);
+        }
+        // A caption goes on within and after round brackets, as in `solution(s)` and `Total (8x8): 92`.
+        let goes_on =
+            self.last_line_with_words == line && (matches!(text, "s" | "es") || text.starts_with(':') || is_size(text));
+        let has_words = has_caption(text);
+        self.last_line_with_words = if has_words { line } else { self.last_line_with_words };
         if end == End::Open {
             // The name of a fact, as in `q(1,2)`.
             text = text.trim_end_matches(|it: char| it.is_ascii_alphabetic() && it != 'Q');
         }
         let unclear = |problem| Fault::unclear(line, piece.text, problem);
-        let is_captioned = has_caption(text);
+        let is_captioned = goes_on || has_words && has_caption(text);
         if is_captioned {
             let (caption, rest) =
                 split_caption(text).ok_or_else(|| unclear("words are mixed with what may be a solution"))?;
@@ -121,36 +141,44 @@ impl Reader {
         }
         self.end_solution()?;
         let size = self.list.size;
-        for (line, digits) in std::mem::take(&mut self.doubtful) {
-            if size.is_none_or(|size| size == digits.len()) {
+        for Doubt { line, digits, caption } in std::mem::take(&mut self.doubtful) {
+            let may_fit = size.is_none_or(|size| size == digits.len());
+            if caption.is_none() && may_fit || caption.is_some() && caption == self.caption_of_digits {
                 self.list.add_columns(&columns(&digits), line)?;
+            } else if may_fit && self.list.is_empty() {
+                return Err(Fault::unclear(line, &digits, "this number may be a faulty solution"));
             }
         }
         Ok(())
     }
 
-    /// A long number in it may be a solution, as in `Solution 1: 246135`, or may not, as in `14200 solutions`.
+    /// A long number at its end may be a solution, as in `Solution 1: 246135`, or may not, as in `Total: 14200`. It is
+    /// one if it is a permutation of the right length, or follows the same words as one that was.
     fn add_caption(&mut self, caption: &str, line: usize) -> Result<(), Fault> {
         self.captions.0 += 1;
         self.captions.1.get_or_insert_with(|| (line, caption.into()));
-        let numbers = caption.split([':', '=']).flat_map(fields).map(|field| field.trim_end_matches('.'));
-        for digits in numbers.filter(|field| is_number(field) && (3..=10).contains(&field.len())) {
-            let columns = columns(digits);
-            if columns.iter().any(|&column| column > columns.len()) {
-                continue;
-            } else if self.list.size.map_or_else(|| List::is_solution(&columns), |size| size == columns.len()) {
-                self.end_solution()?;
-                self.list.add_columns(&columns, line)?;
-            } else {
-                self.doubt(digits, line);
+        let all = caption.split([':', '=']).flat_map(fields).map(|field| field.trim_end_matches('.'));
+        let last = all.clone().last().filter(|_| !caption.trim_end().ends_with([':', '=']));
+        for digits in all.filter(|field| is_number(field) && (3..=10).contains(&field.len())) {
+            let (columns, letters) = (columns(digits), caption.matches(char::is_alphabetic).collect::<String>());
+            let (size, is_last) = (self.list.size, last.is_some_and(|last| std::ptr::eq(last, digits)));
+            let is_solution = size.is_none_or(|size| size == columns.len()) && List::is_solution(&columns);
+            let is_like_one = size == Some(columns.len()) && is_permutation(&columns);
+            if is_last && (is_solution || is_like_one || self.caption_of_digits.as_ref() == Some(&letters)) {
+                self.caption_of_digits = Some(letters);
+                self.end_solution().and_then(|()| self.list.add_columns(&columns, line))?;
+            } else if is_solution {
+                return Err(Fault::unclear(line, caption, "words are mixed with what may be a solution"));
+            } else if is_last && self.list.is_empty() && columns.iter().all(|&column| column <= columns.len() + 1) {
+                self.doubt(Doubt { line, digits: digits.into(), caption: Some(letters) });
             }
         }
         Ok(())
     }
 
-    fn doubt(&mut self, digits: &str, line: usize) {
-        if self.list.size.is_none() && self.doubtful.len() < MOST_DOUBTFUL {
-            self.doubtful.push((line, digits.into()));
+    fn doubt(&mut self, doubt: Doubt) {
+        if self.doubtful.len() < MOST_DOUBTFUL {
+            self.doubtful.push(doubt);
         }
     }
 
@@ -211,8 +239,8 @@ impl Reader {
                 || digits.parse().is_ok_and(|number| (self.list.len()..=self.list.len() + 1).contains(&number)))
             {
                 return Err(Fault::unclear(piece.line, digits, "this number is no solution, and does not count them"));
-            } else if columns.iter().all(|&column| column <= columns.len()) {
-                self.doubt(digits, piece.line);
+            } else if size.is_none() && columns.iter().all(|&column| column <= columns.len()) {
+                self.doubt(Doubt { line: piece.line, digits: digits.into(), caption: None });
             }
         }
         Ok(runs.len() > 1 && piece.end == End::Close)
@@ -239,6 +267,10 @@ impl Reader {
         self.end_squares()?;
         self.rows.end(&mut self.list)
     }
+}
+
+fn is_size(text: &str) -> bool {
+    text.split_once(['x', '×']).is_some_and(|(rows, columns)| is_number(rows.trim()) && is_number(columns.trim()))
 }
 
 fn columns(digits: &str) -> Vec<usize> {

@@ -2,7 +2,7 @@
 
 use super::Fault;
 use super::list::{Form, List};
-use crate::notation::QUEEN;
+use crate::notation::{BLANK, QUEEN};
 use crate::status::plural;
 use nqueens::{Error, Puzzle, Square};
 
@@ -16,11 +16,14 @@ pub struct Rows {
     is_double_spaced: bool,
     /// The queen of the grid before it, and that grid's first row.
     last: Option<(char, Vec<char>)>,
+    /// The last rule outside a grid, and how many times it has come since a row.
+    rule: (Vec<char>, usize),
 }
 
 impl Rows {
     pub fn add(&mut self, row: impl Iterator<Item = char>, line: usize, list: &mut List) -> Result<(), Fault> {
         let before = self.marks.len();
+        self.rule.1 = 0;
         self.marks.extend(row);
         let (width, rows) = (self.marks.len() - before, self.lines.len());
         if rows == 0 && self.is_whole_grid(list.size) {
@@ -49,13 +52,27 @@ impl Rows {
     /// One mark over and over is a row, and no rule, if it is as wide as a row and has a mark that rows have.
     pub fn add_rule(&mut self, marks: Vec<char>, line: usize, list: &mut List) -> Result<(), Fault> {
         let is_like = |row: &[char]| row.len() == marks.len() && row.contains(&marks[0]);
-        match self.marks.len().checked_div(self.lines.len()) {
-            Some(width) if is_like(&self.marks[..width]) => self.add(marks.into_iter(), line, list),
-            None if self.last.as_ref().is_some_and(|(_, row)| !row.is_empty() && is_like(row)) => {
-                Err(Fault::unclear(line, &String::from_iter(marks), "this may be a rule, or a row without a queen"))
-            }
-            _ => Ok(()),
+        if let Some(width) = self.marks.len().checked_div(self.lines.len()) {
+            // A tall frame has blank lines between its rows.
+            let is_row = is_like(&self.marks[..width]) && marks[0] != BLANK;
+            return if is_row { self.add(marks.into_iter(), line, list) } else { Ok(()) };
+        } else if marks.is_empty() {
+            return Ok(());
         }
+        self.rule = (marks.clone(), if self.rule.0 == marks { self.rule.1 + 1 } else { 1 });
+        let is_square = self.rule.1 == marks.len() && list.is_empty();
+        if is_square || self.last.as_ref().is_some_and(|(_, row)| is_like(row)) {
+            let text = String::from_iter(marks).replace(BLANK, "| ");
+            return Err(Fault::unclear(line, &text, "this may be a rule, or a row without a queen"));
+        }
+        Ok(())
+    }
+
+    /// Whether these have the width and the marks of the last grid, even if they look like a word.
+    pub fn are_like_last(&self, marks: impl Iterator<Item = char> + Clone) -> bool {
+        self.last
+            .as_ref()
+            .is_some_and(|(_, row)| marks.clone().count() == row.len() && marks.clone().all(|it| row.contains(&it)))
     }
 
     pub fn takes_blank_line(&mut self) -> bool {

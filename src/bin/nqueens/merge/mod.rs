@@ -50,12 +50,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
-    let merged = args.audit.equip(Merged::read(&args.files).map_err(explain)?.threads(args.threads))?;
+    let mut merged = args.audit.equip(Merged::read(&args.files).map_err(explain)?.threads(args.threads))?;
     // What is quick to refuse comes before what may take hours.
     if args.unique && !merged.puzzle().is_plain() {
         return Err(Error::UniqueWithConstraints.into());
     }
-    args.output.iter().try_for_each(|path| merged.check_output(path))?;
+    args.output.iter().try_for_each(|path| merged.include_output(path))?;
     let audit = args.audit.choose(&merged);
     audit.iter().try_for_each(|audit| audit.run(&merged, console))?;
     let total = merged.total()?.map(|count| check(args, &merged, count, console)).transpose()?;
