@@ -11,7 +11,7 @@ const DRIFT: f64 = 0.15;
 /// The range of an estimate from the model alone, as a factor either way. The model is of one CPU, and of one GPU.
 const MODEL_RANGE: f64 = 4.0;
 
-/// No sample is taken if the model expects a task to outlast both this and the time that the sample was given.
+/// No sample is taken if the model expects the mean task to outlast both this and the time that the sample was given.
 const LONGEST_TASK: Duration = Duration::from_mins(5);
 
 /// What a count would cost on this machine.
@@ -37,7 +37,7 @@ pub struct Estimate {
     /// The number of tasks. If none were sampled, it is an upper bound.
     pub tasks: usize,
     /// How many tasks were timed. It is 0 if the times are from a model, with a range of four times either way: where
-    /// not even one thread fits in memory, or one task would take over five minutes.
+    /// not even one thread fits in memory, or the mean task would take over five minutes.
     pub sampled_tasks: usize,
     /// About the size of the finished checkpoint.
     pub checkpoint_bytes: u64,
@@ -127,6 +127,7 @@ impl Counter {
         let (device_time, tasks) = (outline.nanoseconds() / 1e9, outline.most_tasks());
         // An empty board has about 30 × (0.143 n)^n solutions near n=27. Only their digits matter here.
         let (size, share) = (self.puzzle.size() as f64, 1.0 / tasks.max(1) as f64);
+        // The model knows only the mean task, which stands in for the longest.
         let (longest_task, mean_subtotal) = (share * device_time, share * 30.0 * (0.143 * size).powf(size));
         Forecast {
             device_time,

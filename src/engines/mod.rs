@@ -1,4 +1,4 @@
-//! The engines, and the choice between them. docs/algorithms.md explains them, and has the glossary.
+//! The engines, and the choice between them. docs/algorithms.md explains them, and docs/glossary.md has the words.
 //!
 //! Each has a `tasks` module, which is frozen, and `kernels`, which are free to change.
 

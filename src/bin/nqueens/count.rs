@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
   nqueens count 23 --checkpoint q23.checkpoint
   nqueens count 25 --checkpoint part-3.checkpoint --shard 3/16
 
-Without --checkpoint, a count that runs for a minute starts saving to a file in the current folder, and the same
+Without --checkpoint, a count that runs for a minute starts saving to a file in the current folder, and the same \
 command resumes from there.")]
 pub struct Args {
     #[command(flatten)]

@@ -1,8 +1,8 @@
 //! The tasks of `stars`. **Frozen** as checkpoint format 1.
 //!
-//! A task is one D, a block of A, a block of B and every C, all of one phase, less the sets that symmetry leaves out.
-//! D has the highest rank, so those are the ends of their lists, and a task is a plain box of cells. Its name is the
-//! first sets of its blocks, and its D. A group has the same blocks, and up to [`GROUP`] consecutive sets D.
+//! A task is one D, a block of A, a block of B and every C, all of one phase. Symmetry drops the sets that outrank D, on
+//! an odd board only those of B. They are the ends of their lists, so a task is still a plain box of cells. Its name is
+//! the first sets of its blocks, and its D. A group has the same blocks, and up to [`GROUP`] consecutive sets D.
 
 use crate::Puzzle;
 use crate::engines::cells::choices::{self, Choice, Choices, Symmetry, firsts_and_twins, ranked};
@@ -172,7 +172,8 @@ impl Cells<'_> {
         }
     }
 
-    /// How many of the first sets C have the same multiplicities as each other. So have the rest, which tie with D.
+    /// How many sets C rank below D. They share one multiplicity, and the rest, which tie with D, share another.
+    /// Without the symmetry of an even board, all share one.
     pub fn c_below_d(&self) -> usize {
         if self.symmetry == Symmetry::EvenBoard {
             self.c.partition_point(|c| c.rank < self.d.rank)

@@ -28,7 +28,7 @@ use std::path::PathBuf;
   nqueens list 20 --limit 5 | nqueens check --partial
   nqueens list 8 --queen d4 | nqueens check --queen d4
 
-It reads grids with any marks, lists of columns from 0 or from 1, and lists of squares. The status is 0 if the list
+It reads grids with any marks, lists of columns from 0 or from 1, and lists of squares. The status is 0 if the list \
 passes, 1 if it is wrong or incomplete, and 2 if it was not understood.")]
 pub struct Args {
     /// The solutions; - is standard input

@@ -102,10 +102,11 @@ impl Lanes {
 }
 
 /// The room of one vector in a [`Finisher`].
-const SLOT: usize = size_of::<Blocks>();
+const VECTOR_BYTES: usize = size_of::<Blocks>();
 
 /// The room of one column: its five [`Column`] vectors, the mask for the gap of that number, and two for each pass.
-const COLUMN: usize = (FIRST_PASS + 2 * MOST_PASSES + 1) * SLOT;
+/// One more makes their number odd, so that the same vector of each column falls in another set of the cache.
+const COLUMN: usize = (FIRST_PASS + 2 * MOST_PASSES + 1) * VECTOR_BYTES;
 const OPEN_ROWS: usize = 4;
 const AT_PEACE: usize = 5;
 const FIRST_PASS: usize = 6;
@@ -115,8 +116,8 @@ const FIRST_PASS: usize = 6;
 #[derive(Default)]
 pub struct Endings {
     columns: Vec<FreeColumn>,
-    partners: Vec<Partner>,
-    /// For each class, where its columns and their partners are.
+    rights: Vec<RightColumn>,
+    /// For each class, where its columns and the columns to their right are.
     classes: Vec<[Range<usize>; 2]>,
 }
 
@@ -124,12 +125,12 @@ pub struct Endings {
 #[derive(Clone, Copy)]
 struct FreeColumn {
     offset: u16,
-    partners: u16,
+    rights: u16,
 }
 
 /// The column y of an ending, which lies to the right of x.
 #[derive(Clone, Copy)]
-struct Partner {
+struct RightColumn {
     offset: u16,
     gap: u16,
     c: u16,
@@ -139,27 +140,27 @@ impl Endings {
     pub fn add_class(&mut self, endings: &[Ending]) {
         let offset = |column: usize| (column * COLUMN) as u16;
         let columns: Lines = endings.iter().flat_map(|ending| ending.columns).map(usize::from).collect();
-        let starts = (self.columns.len(), self.partners.len());
+        let starts = (self.columns.len(), self.rights.len());
         for x in columns.iter() {
             let with_x = endings.iter().filter(|ending| usize::from(ending.columns[0]) == x);
-            let partners = with_x.map(|ending| (usize::from(ending.columns[1]), ending.c));
-            self.columns.push(FreeColumn { offset: offset(x), partners: partners.clone().count() as u16 });
-            self.partners.extend(partners.map(|(y, c)| Partner { offset: offset(y), gap: offset(y - x), c }));
+            let rights = with_x.map(|ending| (usize::from(ending.columns[1]), ending.c));
+            self.columns.push(FreeColumn { offset: offset(x), rights: rights.clone().count() as u16 });
+            self.rights.extend(rights.map(|(y, c)| RightColumn { offset: offset(y), gap: offset(y - x), c }));
         }
-        self.classes.push([starts.0..self.columns.len(), starts.1..self.partners.len()]);
+        self.classes.push([starts.0..self.columns.len(), starts.1..self.rights.len()]);
     }
 
     #[inline(always)]
     pub fn of(&self, class: usize) -> ClassEndings<'_> {
-        let [columns, partners] = self.classes[class].clone();
-        ClassEndings { columns: &self.columns[columns], partners: &self.partners[partners] }
+        let [columns, rights] = self.classes[class].clone();
+        ClassEndings { columns: &self.columns[columns], rights: &self.rights[rights] }
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct ClassEndings<'a> {
     columns: &'a [FreeColumn],
-    partners: &'a [Partner],
+    rights: &'a [RightColumn],
 }
 
 /// Finishes the classes of one star. It is as long as an offset can be large, which spares it a bounds check.
@@ -178,7 +179,7 @@ impl Finisher {
         self.own_rows = lanes.own_rows;
         for ((room, column), at_peace) in self.vectors.chunks_exact_mut(COLUMN).zip(&columns.0).zip(&lanes.at_peace) {
             let fixed = column.kinds.as_flattened().iter().chain([&column.open_rows, at_peace]);
-            room.as_chunks_mut().0.iter_mut().zip(fixed).for_each(|(slot, blocks)| *slot = blocks.0);
+            room.as_chunks_mut().0.iter_mut().zip(fixed).for_each(|(vector, blocks)| *vector = blocks.0);
         }
     }
 
@@ -234,7 +235,7 @@ impl Finisher {
                     open &= (low ^ (low ^ high) & is_high).swizzle_dyn_within_blocks(to_rows);
                 }
                 for (which, &rows) in own_rows.iter().enumerate() {
-                    let at = usize::from(column) + (FIRST_PASS + 2 * pass + which) * SLOT;
+                    let at = usize::from(column) + (FIRST_PASS + 2 * pass + which) * VECTOR_BYTES;
                     open.swizzle_dyn_within_blocks(rows).store_slice(&mut self.vectors[at..at + S::u8s::LEN]);
                 }
             }
@@ -244,14 +245,14 @@ impl Finisher {
     #[inline(always)]
     fn count<S: Simd, const PASSES: usize>(&self, simd: S, endings: ClassEndings, tally: &mut Tally) {
         let zero = S::u8s::splat(simd, 0);
-        let (mut bytes, mut all, mut later_partners) = (tally.bytes(), zero, endings.partners);
+        let (mut bytes, mut all, mut later_rights) = (tally.bytes(), zero, endings.rights);
         for x in endings.columns {
-            let partners = later_partners.split_off(..x.partners.into()).expect("they were counted");
+            let rights = later_rights.split_off(..x.rights.into()).expect("they were counted");
             let mut open_in_x = [[zero; 2]; PASSES];
             for (pass, open) in open_in_x.iter_mut().enumerate() {
                 *open = self.open_squares(simd, x.offset, pass);
             }
-            for y in partners {
+            for y in rights {
                 let mut ways = zero;
                 for (pass, &[upper_x, lower_x]) in open_in_x.iter().enumerate() {
                     let [upper_y, lower_y] = self.open_squares(simd, y.offset, pass);
@@ -261,8 +262,8 @@ impl Finisher {
             }
         }
         if all.simd_ge(128).any_true() {
-            for partner in endings.partners {
-                tally.carry(simd, partner.c.into());
+            for right in endings.rights {
+                tally.carry(simd, right.c.into());
             }
         }
     }
@@ -274,8 +275,8 @@ impl Finisher {
     }
 
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, column: u16, slot: usize) -> S::u8s {
-        S::u8s::from_slice(simd, &self.vectors[usize::from(column) + slot * SLOT..][..S::u8s::LEN])
+    fn load<S: Simd>(&self, simd: S, column: u16, vector: usize) -> S::u8s {
+        S::u8s::from_slice(simd, &self.vectors[usize::from(column) + vector * VECTOR_BYTES..][..S::u8s::LEN])
     }
 }
 

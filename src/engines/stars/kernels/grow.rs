@@ -58,7 +58,8 @@ pub const SPARE_BYTES: usize = 2 * size_of::<Window>() + MOST_CLASSES * size_of:
 pub struct Row([[u32; 2]; 1 << COLUMN_BITS]);
 
 impl Row {
-    /// With `None`, only [`NO_QUEEN`] is open. A closed square needs every diagonal, which no placement leaves free.
+    /// With `None`, only [`NO_QUEEN`] is open. A closed square needs every diagonal. No placement leaves them all free,
+    /// as only phases with at least two queens in a pattern have stars.
     pub fn new(lattice: &Lattice, row: Option<usize>) -> Self {
         let mut squares = [[u32::MAX; 2]; _];
         squares[usize::from(NO_QUEEN)] = [0; 2];
@@ -153,9 +154,11 @@ impl Lists {
         steps: &mut Steps,
     ) {
         steps.list(simd, old, parents, each);
+        // With one length for both, one bounds check serves both.
         let old = [&old.masks[0][..], &old.masks[1][..old.masks[0].len()]];
         let mut tested: [_; AHEAD] =
             [Tested::new(simd, old, row, steps.steps[0]), Tested::new(simd, old, row, steps.steps[1])];
+        // `tested` runs on from class to class: a class packs its own steps, while it tests those `AHEAD` of them.
         let mut first = AHEAD;
         for &end in &steps.ends[..parents.len() / each] {
             let (mut new, mut len, last) = (self.windows(), 0u16, usize::from(end) + AHEAD);

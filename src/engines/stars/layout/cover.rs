@@ -117,7 +117,7 @@ impl Problem {
         Self { keys, keys_of }
     }
 
-    /// Deals every set to one of the `chosen` keys. If those are all full, it gets the key that serves most of the rest.
+    /// Deals every set to one of the `chosen` keys. If those are full, it starts a star with its key of the most sets.
     fn deal(&self, chosen: &[usize]) -> Vec<Hand> {
         let mut hands: Vec<Hand> = chosen.iter().map(|&key| (key, vec![])).collect();
         let mut left: Vec<_> = (0..self.keys_of.len()).collect();
