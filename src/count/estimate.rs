@@ -71,8 +71,7 @@ impl Counter {
     ///
     /// Those with which [`Self::run`] would refuse its settings, or its memory.
     pub fn estimate(&self) -> Result<Duration, Error> {
-        let (threads, backend) = self.check_settings()?;
-        let outline = self.request(None).outline_on(self.gpu.as_ref(), backend)?;
+        let (_, threads, outline) = self.outline_anew()?;
         outline.footprint(threads).check()?;
         Ok(duration(outline.nanoseconds() / 1e9 / outline.cores(threads) as f64))
     }
@@ -94,9 +93,7 @@ impl Counter {
     ///
     /// Those of [`Self::run`], except for memory and checkpoints.
     pub fn estimate_by_sampling(&self, budget: Duration) -> Result<Estimate, Error> {
-        let (start, (threads, backend)) = (Instant::now(), self.check_settings()?);
-        let request = self.request(None);
-        let outline = request.outline_on(self.gpu.as_ref(), backend)?;
+        let (start, (request, threads, outline)) = (Instant::now(), self.outline_anew()?);
         let (footprint, cores) = (outline.footprint(threads), outline.cores(threads));
         let (memory, fits, model) = (footprint.resident(), footprint.check().is_ok(), self.by_model(&outline));
         // Threads beyond the cores would only make each task take longer.
@@ -155,6 +152,6 @@ impl Counter {
     }
 }
 
-fn duration(seconds: f64) -> Duration {
+pub fn duration(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX)
 }

@@ -14,7 +14,7 @@ pub use event::Event;
 
 use crate::checkpoint::{self, CheckpointFile, Saved};
 use crate::engines::Request;
-use crate::run;
+use crate::run::{self, Outline};
 use crate::simd::Backend;
 use crate::{Cancel, Engine, Error, Gpu, InstructionSet, Puzzle, Shard};
 use autosave::Autosave;
@@ -204,6 +204,12 @@ impl Counter {
         Ok((run::thread_count(self.threads)?, Backend::new(self.instruction_set)?))
     }
 
+    /// The request, the threads and the outline of a count that resumes nothing.
+    fn outline_anew(&self) -> Result<(Request, usize, Outline), Error> {
+        let ((threads, backend), request) = (self.check_settings()?, self.request(None));
+        Ok((request, threads, request.outline_on(self.gpu.as_ref(), backend)?))
+    }
+
     fn request(&self, saved_engine: Option<Engine>) -> Request {
         let engine = self
             .engine
@@ -239,8 +245,7 @@ impl Counter {
                 return Some(Duration::ZERO);
             }
             let time = self.clone().engine(saved.engine).estimate().ok()?.as_secs_f64() * left;
-            Some(Duration::try_from_secs_f64(time).unwrap_or(Duration::MAX))
-                .filter(|_| time <= MOST_TIMES_SLOWER * *anew)
+            Some(estimate::duration(time)).filter(|_| time <= MOST_TIMES_SLOWER * *anew)
         };
         self.autosave.as_ref()?.find(self.puzzle.size(), time_for)
     }

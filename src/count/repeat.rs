@@ -15,9 +15,7 @@ impl Counter {
     ///
     /// Those of [`Self::run`], and [`Error::Unrepeatable`] if two counts differ.
     pub fn run_repeatedly(&self, times: usize) -> Result<Count, Error> {
-        let (start, (threads, backend)) = (Instant::now(), self.check_settings()?);
-        let request = self.request(None);
-        let outline = request.outline_on(self.gpu.as_ref(), backend)?;
+        let (start, (request, threads, outline)) = (Instant::now(), self.outline_anew()?);
         outline.footprint(threads).check()?;
         let plan = outline.plan(&self.cancel)?;
         let (pending, mut subtotals) =

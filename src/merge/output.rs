@@ -17,7 +17,10 @@ impl Merged {
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, entries) = (path.as_ref(), self.finished().cloned());
         let mut file = match self.open_output(path)? {
-            Some((mut file, saved)) => file.complete(&saved, entries).map(|()| file),
+            Some((mut file, saved)) => {
+                saved.entries.values().try_for_each(|entry| self.expect_agreement(entry, path))?;
+                file.complete(&saved, entries).map(|()| file)
+            }
             None => CheckpointFile::create(path, self.header).and_then(|mut file| file.append(entries).map(|()| file)),
         }?;
         file.sync()
@@ -45,7 +48,6 @@ impl Merged {
         if saved.header != self.header {
             return Err(CheckpointError::Occupied("a checkpoint of another count, shard or format").at(path));
         }
-        saved.entries.values().try_for_each(|entry| self.expect_agreement(entry, path))?;
         Ok(Some((file, saved)))
     }
 }

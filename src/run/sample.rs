@@ -35,12 +35,13 @@ impl Sample {
         }
         let is_brief = plan.outline.nanoseconds() / 1e9 / (plan.outline.cores(threads) as f64) < budget.as_secs_f64();
         let draws = if is_brief { vec![Shard::WHOLE.tasks(&plan.tasks)] } else { draws(plan) };
+        let tasks = draws.concat();
         let counted = if plan.executor(0).gpu().is_none() {
-            count_some(plan, &draws.concat(), threads, budget, cancel)?
+            count_some(plan, &tasks, threads, budget, cancel)?
         } else {
             // A GPU first compiles its kernels and learns the size of its batches, which a long count does not notice.
-            let warm_up = count_some(plan, &draws.concat(), threads, budget / 2, cancel)?;
-            count_some(plan, &draws.concat()[..warm_up.len()], threads, Duration::MAX, cancel)?
+            let warm_up = count_some(plan, &tasks, threads, budget / 2, cancel)?;
+            count_some(plan, &tasks[..warm_up.len()], threads, Duration::MAX, cancel)?
         };
         Ok(Self::of(plan, &draws, counted))
     }

@@ -12,6 +12,13 @@ pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
     Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes))
 }
 
+/// The start of that text, up to so many bytes.
+pub fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, Failure> {
+    let mut bytes = vec![];
+    open(path).and_then(|text| text.take(most).read_to_end(&mut bytes)).map_err(|error| unreadable(path, &error))?;
+    Ok(bytes)
+}
+
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }

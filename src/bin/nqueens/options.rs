@@ -18,6 +18,11 @@ pub fn threads(text: &str) -> Result<usize, String> {
     threads.ok_or_else(|| format!("a thread count is a whole number from 1 to {MAX_THREADS}"))
 }
 
+/// The ends of `A..B` or `A..=B`, which both include B. `None` if the text is no range.
+pub fn ends_of_range(text: &str) -> Option<(&str, &str)> {
+    text.split_once("..").map(|(first, last)| (first, last.strip_prefix('=').unwrap_or(last)))
+}
+
 /// A number above 0, of a unit with so many seconds.
 pub fn time_in(unit: f64) -> impl Fn(&str) -> Result<Duration, &'static str> + Clone {
     move |text| {

@@ -40,8 +40,8 @@ enum Format {
 }
 
 fn sizes(text: &str) -> Result<RangeInclusive<usize>, String> {
-    let (first, last) = text.split_once("..").ok_or("write the sizes as A..B, as in 0..18")?;
-    let (first, last) = (options::size(first)?, options::size(last.strip_prefix('=').unwrap_or(last))?);
+    let (first, last) = options::ends_of_range(text).ok_or("write the sizes as A..B, as in 0..18")?;
+    let (first, last) = (options::size(first)?, options::size(last)?);
     if first > last { Err(format!("the range runs backwards; write {last}..{first}")) } else { Ok(first..=last) }
 }
 

@@ -61,8 +61,8 @@ struct ThreadList(Vec<usize>);
 
 fn thread_list(text: &str) -> Result<ThreadList, String> {
     let range = |item: &str| {
-        let (first, last) = item.split_once("..").unwrap_or((item, item));
-        let (first, last) = (options::threads(first)?, options::threads(last.strip_prefix('=').unwrap_or(last))?);
+        let (first, last) = options::ends_of_range(item).unwrap_or((item, item));
+        let (first, last) = (options::threads(first)?, options::threads(last)?);
         if first <= last { Ok(first..=last) } else { Err(format!("{item} runs backwards")) }
     };
     let ranges: Result<Vec<_>, String> = text.split(',').map(range).collect();

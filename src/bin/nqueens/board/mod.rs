@@ -7,7 +7,6 @@ mod plain;
 use crate::failure::Failure;
 use crate::{input, notation};
 use nqueens::Puzzle;
-use std::io::Read;
 use std::path::Path;
 
 const MAX_BYTES: u64 = 1 << 20;
@@ -17,9 +16,8 @@ const FORMS: &str = "a board is a square grid of Q for a queen, . _ or - for an 
 
 /// `size` is the N that the board must have, if one is known.
 pub fn read(path: &Path, size: Option<usize>) -> Result<Puzzle, Failure> {
-    let mut bytes = vec![];
-    let read = input::open(path).and_then(|text| text.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    let parsed = match read.map_err(|error| input::unreadable(path, &error))? as u64 {
+    let bytes = input::read_at_most(path, MAX_BYTES + 1)?;
+    let parsed = match bytes.len() as u64 {
         ..=MAX_BYTES => parse(&notation::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"), size),
         _ => Err("this is over 1 MiB, too large for a board; is it the right file?".into()),
     };

@@ -125,7 +125,8 @@ fn judge(
             Fault::new(true, None, "the input has no solution in it; for a board that has none, give its --size");
         return Ok(only_words.or((!args.partial).then_some(sizeless)).map_or(Ok(()), Err));
     };
-    let breaches = entries.iter().filter_map(|entry| Some((entry.line, breach(&puzzle, &entry.board)?)));
+    let (queens, blocked): (Vec<_>, Vec<_>) = (puzzle.queens().collect(), puzzle.blocked().collect());
+    let breaches = entries.iter().filter_map(|entry| Some((entry.line, breach(&queens, &blocked, &entry.board)?)));
     if let Some((line, problem)) = breaches.min() {
         return Ok(Err(Fault::new(true, line, problem)));
     } else if args.partial {
@@ -144,11 +145,10 @@ fn judge(
     Ok(missing.map(incomplete).map_or(Ok(()), Err))
 }
 
-fn breach(puzzle: &Puzzle, board: &Board) -> Option<String> {
-    let has = |square: &Square| usize::from(board.columns()[square.row]) == square.column;
-    let lacking = puzzle.queens().find(|queen| !has(queen)).map(|queen| format!("this lacks the queen at {queen}"));
-    lacking
-        .or_else(|| puzzle.blocked().find(has).map(|square| format!("this has a queen on {square}, which is blocked")))
+fn breach(queens: &[Square], blocked: &[Square], board: &Board) -> Option<String> {
+    let has = |square: &&Square| usize::from(board.columns()[square.row]) == square.column;
+    let lacking = queens.iter().find(|queen| !has(queen)).map(|queen| format!("this lacks the queen at {queen}"));
+    lacking.or_else(|| blocked.iter().find(has).map(|square| format!("this has a queen on {square}, which is blocked")))
 }
 
 /// Walks the true list beside the sorted entries, so it stops after at most as many solutions as were handed in.

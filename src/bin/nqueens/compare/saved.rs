@@ -5,7 +5,6 @@ use crate::failure::Failure;
 use crate::input::{self, printable};
 use crate::status::plural;
 use nqueens::{MAX_THREADS, oeis};
-use std::io::Read;
 use std::path::Path;
 
 /// Enough for a thousand thread counts with as many runs each.
@@ -22,9 +21,7 @@ pub struct Saved {
 
 impl Saved {
     pub fn read(path: &Path) -> Result<Self, Failure> {
-        let (file, mut bytes) = (input::name(path), vec![]);
-        let read = input::open(path).and_then(|text| text.take(MOST_BYTES).read_to_end(&mut bytes));
-        read.map_err(|error| input::unreadable(path, &error))?;
+        let (file, bytes) = (input::name(path), input::read_at_most(path, MOST_BYTES)?);
         let parsed = match bytes.trim_ascii_start().first() {
             Some(b'{') => serde_json::from_slice(&bytes).map_err(|error| error.to_string()).and_then(mended),
             Some(_) => Err("it is no JSON object".into()),

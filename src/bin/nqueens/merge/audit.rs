@@ -49,6 +49,9 @@ pub struct Audit {
 
 impl Args {
     pub fn equip(&self, merged: Merged) -> Result<Merged, Failure> {
+        if self.audit.is_none() && self.task.is_empty() {
+            return Ok(merged);
+        }
         Ok(merged.device(self.simd.get(), self.gpu.open()?.as_ref())?)
     }
 
