@@ -76,6 +76,17 @@ impl Backend {
         InstructionSet::ALL.into_iter().find_map(Self::of).unwrap_or(Self::Scalar(Fallback::new()))
     }
 
+    /// Whether one instruction counts the bits of each byte. Elsewhere that takes two shuffles and four other steps.
+    pub fn has_byte_popcount(self) -> bool {
+        match self {
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => true,
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => true,
+            _ => false,
+        }
+    }
+
     fn of(set: InstructionSet) -> Option<Self> {
         match (set, Level::new()) {
             #[cfg(target_arch = "x86_64")]

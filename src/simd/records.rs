@@ -11,11 +11,15 @@ const SLACK: usize = 16;
 pub fn pack<S: Simd, const FIELDS: usize>(
     fields: &mut [impl AsMut<[u32]>; FIELDS],
     at: usize,
-    record: [S::u32s; FIELDS],
+    mut record: [S::u32s; FIELDS],
     chosen: S::mask32s,
 ) -> usize {
+    // With no store between them, the fields share one look at the table of shuffles.
+    for value in &mut record {
+        *value = value.compress(chosen);
+    }
     for (field, value) in fields.iter_mut().zip(record) {
-        value.compress(chosen).store_slice(&mut field.as_mut()[at..at + S::u32s::LEN]);
+        value.store_slice(&mut field.as_mut()[at..at + S::u32s::LEN]);
     }
     chosen.to_bitmask().count_ones() as usize
 }
@@ -40,6 +44,11 @@ impl<const FIELDS: usize> Records<FIELDS> {
         self.fields.each_ref().map(|field| &field[..self.len])
     }
 
+    /// The fields, with at least [`SLACK`] values of no meaning after them, unless nothing was ever written.
+    pub fn fields_with_slack(&self) -> [&[u32]; FIELDS] {
+        self.fields.each_ref().map(Vec::as_slice)
+    }
+
     pub fn clear(&mut self) {
         self.len = 0;
     }
@@ -58,13 +67,12 @@ impl<const FIELDS: usize> Records<FIELDS> {
         let (len, room) = (self.len, self.fields[0].len());
         let fields = self.fields.each_ref().map(|field| &field[..room]);
         let lane = S::u32s::from_fn(simd, |lane| lane as u32);
-        for at in (0..len).step_by(S::u32s::LEN) {
-            let mut record = [lane; FIELDS];
-            for (value, field) in record.iter_mut().zip(fields) {
-                *value = S::u32s::from_slice(simd, &field[at..at + S::u32s::LEN]);
-            }
-            // No list has 2^32 records: memory would run out long before.
-            visit(record, lane.simd_lt((len - at) as u32));
+        let whole = len - len % S::u32s::LEN;
+        for at in (0..whole).step_by(S::u32s::LEN) {
+            visit(vector_at(simd, fields, at), S::mask32s::splat(simd, true));
+        }
+        if whole < len {
+            visit(vector_at(simd, fields, whole), lane.simd_lt((len - whole) as u32));
         }
     }
 
@@ -75,13 +83,27 @@ impl<const FIELDS: usize> Records<FIELDS> {
             self.grow(self.len + more);
         }
         let room = self.fields[0].len();
-        Writer { fields: self.fields.each_mut().map(|field| &mut field[..room]), len: self.len, owner: &mut self.len }
+        // `array::map` is not always inlined.
+        let mut fields: [&mut [u32]; FIELDS] = std::array::from_fn(|_| Default::default());
+        for (slice, field) in fields.iter_mut().zip(&mut self.fields) {
+            *slice = &mut field[..room];
+        }
+        Writer { fields, len: self.len, owner: &mut self.len }
     }
 
     #[cold]
     fn grow(&mut self, records: usize) {
         self.fields.iter_mut().for_each(|field| field.resize(records + records / 4 + SLACK, 0));
     }
+}
+
+#[inline(always)]
+fn vector_at<S: Simd, const FIELDS: usize>(simd: S, fields: [&[u32]; FIELDS], at: usize) -> [S::u32s; FIELDS] {
+    let mut record = [S::u32s::splat(simd, 0); FIELDS];
+    for (value, field) in record.iter_mut().zip(fields) {
+        *value = S::u32s::from_slice(simd, &field[at..at + S::u32s::LEN]);
+    }
+    record
 }
 
 /// Appends to [`Records`]. Its copies of the pointers and the length stay in registers.
@@ -92,10 +114,11 @@ pub struct Writer<'a, const FIELDS: usize> {
 }
 
 impl<const FIELDS: usize> Writer<'_, FIELDS> {
-    /// Appends the chosen lanes.
+    /// Appends the chosen lanes. Any fields past those of `record` get values of no meaning.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, record: [S::u32s; FIELDS], chosen: S::mask32s) {
-        self.len += pack::<S, _>(&mut self.fields, self.len, record, chosen);
+    pub fn push<S: Simd, const GIVEN: usize>(&mut self, record: [S::u32s; GIVEN], chosen: S::mask32s) {
+        let fields = self.fields.first_chunk_mut().expect("a record has no more fields than its list");
+        self.len += pack::<S, GIVEN>(fields, self.len, record, chosen);
     }
 
     /// Writes a record `offset` places past the end.

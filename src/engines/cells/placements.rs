@@ -13,7 +13,7 @@
 //! for each row:
 //!     for each vector of placements:
 //!         open = the free columns that neither kind of diagonal attacks
-//!         while a lane has an open column:
+//!         for as many columns as can be open:
 //!             take the lowest of each lane, and pack the longer placements onto the next list
 //! ```
 
@@ -23,9 +23,9 @@ use fearless_simd::prelude::*;
 
 /// Where a search starts: the columns that it may use, and a tag that its placements inherit.
 #[derive(Clone, Copy)]
-pub struct Start {
-    pub columns: Lines,
-    pub tag: u16,
+struct Start {
+    columns: Lines,
+    tag: u16,
 }
 
 /// A row to fill.
@@ -55,7 +55,9 @@ impl Placement {
 
 /// Five fields: rising diagonals, falling diagonals, `tag << 16 | free columns`, and the low and the high half of the
 /// code. The casts in this file take those numbers apart. No digit of a code carries from one half to the other.
-type Level = Records<5>;
+type Level = Records<WITH_CODE>;
+const WITH_CODE: usize = 5;
+const WITHOUT_CODE: usize = 3;
 
 /// The search, with buffers that it reuses.
 pub struct Placer {
@@ -69,7 +71,7 @@ impl Placer {
         Self { backend, level: Level::default(), next: Level::default() }
     }
 
-    /// The placements on `rows` and any one of `column_sets`, tagged with the index of that set.
+    /// The placements on `rows` and any one of `column_sets`, tagged with the index of that set. Their codes mean nothing.
     pub fn fill<'a>(
         &'a mut self,
         lattice: &Lattice,
@@ -78,22 +80,31 @@ impl Placer {
     ) -> impl ExactSizeIterator<Item = Placement> + Clone + use<'a> {
         // An axis has at most 12,870 sets of one size.
         let starts = column_sets.iter().enumerate().map(|(tag, &columns)| Start { columns, tag: tag as u16 });
-        self.place(lattice, rows.iter().map(|row| Step { row, allowed: lattice.allowed(row), digit: 0 }), starts);
+        let steps = rows.iter().map(|row| Step { row, allowed: lattice.allowed(row), digit: 0 });
+        self.search::<WITHOUT_CODE>(lattice, steps, starts);
         self.placements()
     }
 
-    /// Finds the placements that take each of `steps`, from each of `starts`.
-    pub fn place(
+    /// Finds the placements that take each of `steps`, on any of `columns`.
+    pub fn place(&mut self, lattice: &Lattice, steps: impl Iterator<Item = Step>, columns: Lines) {
+        self.search::<WITH_CODE>(lattice, steps, [Start { columns, tag: 0 }].into_iter());
+    }
+
+    fn search<const FIELDS: usize>(
         &mut self,
         lattice: &Lattice,
         steps: impl Iterator<Item = Step>,
         starts: impl ExactSizeIterator<Item = Start>,
     ) {
+        let mut most_free = 0;
+        let starts = starts.inspect(|start| most_free = most_free.max(start.columns.len()));
         self.level.clear();
         self.level.extend(starts.map(|start| [0, 0, u32::from(start.tag) << 16 | u32::from(start.columns.0), 0, 0]));
-        for step in steps {
-            let first = lattice.diagonals(step.row, 0);
-            vectorize!(self.backend, simd => add_queen(simd, &self.level, &mut self.next, step, first));
+        for (placed, step) in steps.enumerate() {
+            let (first, turns) =
+                (lattice.diagonals(step.row, 0), most_free.saturating_sub(placed).min(step.allowed.len()));
+            let (level, next) = (&self.level, &mut self.next);
+            vectorize!(self.backend, simd => add_queen::<_, FIELDS>(simd, level, next, step, first, turns));
             std::mem::swap(&mut self.level, &mut self.next);
         }
     }
@@ -112,8 +123,17 @@ impl Placer {
 }
 
 /// Fills `next` with every extension of `level` by a queen in one row, whose first square is `first`.
+///
+/// No placement has more than `turns` open columns. Stopping sooner would cost a mispredicted branch.
 #[inline(always)]
-fn add_queen<S: Simd>(simd: S, level: &Level, next: &mut Level, step: Step, first: Diagonals) {
+fn add_queen<S: Simd, const FIELDS: usize>(
+    simd: S,
+    level: &Level,
+    next: &mut Level,
+    step: Step,
+    first: Diagonals,
+    turns: usize,
+) {
     let (rising_shift, falling_shift) = (u32::from(first.rising), u32::from(first.falling));
     let allowed = u32::from(step.allowed.0);
     let zero = S::u32s::splat(simd, 0);
@@ -122,9 +142,9 @@ fn add_queen<S: Simd>(simd: S, level: &Level, next: &mut Level, step: Step, firs
         simd,
         #[inline(always)]
         |[rising, falling, free, code_low, code_high], inside| {
-            let mut next = next.writer(S::u32s::LEN * step.allowed.len());
+            let mut next = next.writer(S::u32s::LEN * turns);
             let mut open = inside.select(free & allowed & !(rising >> rising_shift | falling >> falling_shift), zero);
-            while open.simd_ne(zero).any_true() {
+            for _ in 0..turns {
                 let queen = open & (zero - open);
                 let index = ((queen - 1) & allowed).count_ones();
                 let child = [
@@ -134,7 +154,7 @@ fn add_queen<S: Simd>(simd: S, level: &Level, next: &mut Level, step: Step, firs
                     code_low + index * step.digit as u32,
                     code_high + index * (step.digit >> 32) as u32,
                 ];
-                next.push::<S>(child, open.simd_ne(zero));
+                next.push::<S, FIELDS>(std::array::from_fn(|field| child[field]), open.simd_ne(zero));
                 open ^= queen;
             }
         },

@@ -4,9 +4,9 @@
 //! columns. Testing a query against 512 patterns is then one load for each pair, and an AND.
 //!
 //! ```text
-//! entry   0       1      2      3      4      5      6      7 …
-//!         empty   x0 y0  x1 y0  x2 y0  x0 y1  x1 y1  x2 y1  the next pair of rows
-//!                 └ the first row has the open columns x0 to x2, and the second y0 and y1 ┘
+//! entry   0      1      2      3      4      5      6 …
+//!         x0 y0  x1 y0  x2 y0  x0 y1  x1 y1  x2 y1  the next pair of rows
+//!         └ the first row has the open columns x0 to x2, and the second y0 and y1 ┘
 //!
 //! for each pair of rows, and each open x and y:
 //!     entry = the patterns that allow a queen on x, AND those that allow one on y
@@ -22,9 +22,6 @@ use fearless_simd::u8x64;
 
 /// Where an entry starts in the table, in bytes.
 pub type Slot = u16;
-
-/// The entry that matches no pattern.
-pub const EMPTY_SLOT: Slot = 0;
 
 /// The most slices that one pass over the queries serves.
 pub const MAX_WAYS: usize = 4;
@@ -45,7 +42,7 @@ const ENTRY: usize = SLICE / 8;
 /// The steps that place a query's `rows`, and a base. A placement's code plus that base is the query's slots, side by
 /// side in 16 bits each: every queen adds its part of the offset of its pair's entry.
 pub fn coding<'a>(key: &'a Key, rows: &'a [usize]) -> (impl Iterator<Item = Step> + 'a, u64) {
-    let (mut digits, mut base, mut entries) = ([0; 2 * MAX_LOADS], 0, 1);
+    let (mut digits, mut base, mut entries) = ([0; 2 * MAX_LOADS], 0, 0);
     for (load, pair) in rows.chunks(2).enumerate() {
         let unit = (ENTRY as u64) << (16 * load);
         let first_len = key.open[pair[0]].len() as u64;
@@ -80,11 +77,12 @@ impl Lookup {
         rows: &[usize],
     ) -> &'a [Self; WAYS] {
         let lookups: &mut [Self; WAYS] = lookups.first_chunk_mut().expect("there is a table for each way");
-        let mut next = ENTRY;
+        let mut next = 0;
         for pair in rows.chunks(2) {
             let firsts = next;
+            let along = planes_along::<WAYS>(planes, lattice, pair[0]);
             for column in key.open[pair[0]].iter() {
-                let safe = survivors::<S, WAYS>(simd, planes, lattice, pair[0], column);
+                let safe = survivors(simd, &along, column);
                 for (lookup, safe) in lookups.iter_mut().zip(safe) {
                     safe.store_slice(lookup.entry_mut(next));
                 }
@@ -96,9 +94,10 @@ impl Lookup {
             let run = next - firsts;
             next = firsts + run * key.open[row].len();
             let (mut columns, mut to) = (key.open[row], next);
+            let along = planes_along::<WAYS>(planes, lattice, row);
             while let Some(column) = columns.pop_highest() {
                 to -= run;
-                let safe = survivors::<S, WAYS>(simd, planes, lattice, row, column);
+                let safe = survivors(simd, &along, column);
                 let mut offset = 0;
                 while offset < run {
                     for (lookup, safe) in lookups.iter_mut().zip(safe) {
@@ -133,21 +132,24 @@ impl Lookup {
     }
 }
 
-/// For each slice, the patterns that leave a square unattacked.
+/// For each slice, the planes of the rising and of the falling diagonal through each square of a row.
 #[inline(always)]
-fn survivors<S: Simd, const WAYS: usize>(
-    simd: S,
-    planes: &[Plane],
-    lattice: &Lattice,
-    row: usize,
-    column: usize,
-) -> [u8x64<S>; WAYS] {
-    let (square, each_way) = (lattice.diagonals(row, column), lattice.diagonals_each_way());
+fn planes_along<'a, const WAYS: usize>(planes: &'a [Plane], lattice: &Lattice, row: usize) -> [[&'a [Plane]; 2]; WAYS] {
+    let (first, each_way, len) = (lattice.diagonals(row, 0), lattice.diagonals_each_way(), lattice.columns.len());
+    let mut along = [[planes; 2]; WAYS];
+    for (way, [rising, falling]) in along.iter_mut().enumerate() {
+        *rising = &planes[2 * way * each_way + usize::from(first.rising)..][..len];
+        *falling = &planes[(2 * way + 1) * each_way + usize::from(first.falling)..][..len];
+    }
+    along
+}
+
+/// For each slice, the patterns that leave one square of that row unattacked.
+#[inline(always)]
+fn survivors<S: Simd, const WAYS: usize>(simd: S, along: &[[&[Plane]; 2]; WAYS], column: usize) -> [u8x64<S>; WAYS] {
     let mut safe = [u8x64::splat(simd, 0); WAYS];
-    for (way, safe) in safe.iter_mut().enumerate() {
-        let rising = &planes[2 * way * each_way + usize::from(square.rising)];
-        let falling = &planes[(2 * way + 1) * each_way + usize::from(square.falling)];
-        *safe = u8x64::load_array_ref(simd, &rising.0) & u8x64::load_array_ref(simd, &falling.0);
+    for (safe, [rising, falling]) in safe.iter_mut().zip(along) {
+        *safe = u8x64::load_array_ref(simd, &rising[column].0) & u8x64::load_array_ref(simd, &falling[column].0);
     }
     safe
 }

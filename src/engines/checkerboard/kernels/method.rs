@@ -12,16 +12,6 @@ pub enum Kernel {
     Sparse,
 }
 
-impl Kernel {
-    /// The queries of one C that the kernel takes together.
-    pub const fn batch(self) -> usize {
-        match self {
-            Self::Dense => 2,
-            Self::Sparse => 1,
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Method {
     pub kernel: Kernel,

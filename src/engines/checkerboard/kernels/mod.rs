@@ -4,20 +4,23 @@
 //! |---|---|
 //! | choose a kernel and a key length | [`method`] |
 //! | prepare both lattices of a colour | [`keys`], [`queries`], [`patterns`], [`lookup`] |
-//! | find their compatible pairs | [`dense`], [`sparse`] |
-//! | multiply the colours and add up | [`table`], [`subtotal`] |
+//! | find their compatible pairs | [`layout`], [`dense`], [`tally`]; or [`sparse`] |
+//! | multiply the colours and add up | [`table`], [`multiplicities`], [`subtotal`] |
 //! | say how long that takes, and how much memory | [`model`] |
 
 mod dense;
 mod keys;
+mod layout;
 mod lookup;
 mod method;
 mod model;
+mod multiplicities;
 mod patterns;
 mod queries;
 mod sparse;
 mod subtotal;
 mod table;
+mod tally;
 #[cfg(test)]
 mod tests;
 

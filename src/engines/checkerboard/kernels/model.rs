@@ -1,6 +1,7 @@
 //! The time and the memory of a phase. `cargo bench --bench models` compares the time with the clock, and
 //! tests/memory.rs the memory with what counts allocate.
 
+use super::dense::KeptKey;
 use super::keys::Key;
 use super::lookup::{Lookup, MAX_WAYS};
 use super::method::{Kernel, Method};
@@ -94,7 +95,7 @@ impl<'a> Model<'a> {
     fn bytes_per_group(&self) -> f64 {
         let lists = |rows: &[Vec<_>]| rows[0].len().min(self.tasks.span()) as f64;
         let rows = [&self.phase.choices.a, &self.phase.choices.b];
-        self.colours.iter().zip(rows).map(|(colour, rows)| lists(rows) * colour.list_bytes(self.phase)).sum()
+        self.colours.iter().zip(rows).map(|(colour, rows)| lists(rows) * colour.list_bytes()).sum()
     }
 
     /// The buffers of a thread. Each grows to the most that any phase needs, so they are given one by one.
@@ -103,7 +104,7 @@ impl<'a> Model<'a> {
         let tables = (stored_counts(self.phase) + 8 * self.phase.choices.c.len()) * size_of::<Counts>();
         [
             tables as f64,
-            most(&|colour| colour.listing_bytes(self.phase)),
+            most(&|colour| colour.listing_bytes()),
             most(&ColourModel::key_bytes),
             most(&ColourModel::pattern_bytes),
             most(&ColourModel::slice_bytes),
@@ -123,29 +124,25 @@ impl ColourModel {
         self.census.queries.most_on_rows(0..self.method.depth, self.census.query_queens)
     }
 
-    /// One list of queries: for each its slots, and at worst a C of its own and a partner of empty slots.
-    fn list_bytes(&self, phase: &Phase) -> f64 {
+    /// One list of queries: for each its slots, and at worst a C of its own.
+    fn list_bytes(&self) -> f64 {
         let queens = self.census.query_queens;
         let (queries, loads) = (self.census.queries.most_on_rows(0..queens, queens), self.method.loads(queens));
-        let batches = match self.method.kernel {
-            Kernel::Dense => queries.min((queries + self.most_keys() * phase.choices.c.len() as f64) / 2.0),
-            Kernel::Sparse => queries,
-        };
-        batches * (2 + 2 * self.method.kernel.batch() * loads) as f64 + 16.0 * self.most_keys()
+        queries * (2 + 2 * loads) as f64 + 32.0 * self.most_keys()
     }
 
     /// Making one list: the list as it grows, and two levels of the search below one key, of five fields each.
-    fn listing_bytes(&self, phase: &Phase) -> f64 {
+    fn listing_bytes(&self) -> f64 {
         let (depth, queens) = (self.method.depth, self.census.query_queens);
         let below_key =
             (depth..=queens).map(|end| self.census.queries.most_on_rows(depth..end, queens)).fold(0.0, f64::max);
-        2.0 * self.list_bytes(phase) + 50.0 * below_key
+        2.0 * self.list_bytes() + 50.0 * below_key
     }
 
     /// The keys of each family of lists for the dense kernel, or of one for the sparse, in lists that may have doubled.
     fn key_bytes(&self) -> f64 {
-        let families = if self.method.kernel == Kernel::Dense { QUERY_BLOCK } else { 1 };
-        self.most_keys() * ((2 * families + 1) * size_of::<Key>()) as f64
+        let (families, kept) = if self.method.kernel == Kernel::Dense { (QUERY_BLOCK, 2) } else { (1, 0) };
+        self.most_keys() * ((2 * families + 1) * size_of::<Key>() + kept * size_of::<KeptKey>()) as f64
     }
 
     /// The patterns of a pass, in the search that lists them and after each queen of a key.
@@ -166,11 +163,11 @@ impl ColourModel {
         if self.method.kernel == Kernel::Dense { keys * (2.0 + survivors / 2.0) * (2 * size) as f64 } else { 0.0 }
     }
 
-    /// The slices of one more key, as masks and as planes, in lists that may have doubled.
+    /// The slices of one more key, in a list that may have doubled.
     fn slice_bytes(&self) -> f64 {
         let slices = 1.0 + self.census.most_patterns() / 8.0;
         (if self.method.kernel == Kernel::Dense { slices } else { MAX_WAYS as f64 })
-            * (4 * 64 * size_of::<Plane>()) as f64
+            * (2 * 64 * size_of::<Plane>()) as f64
     }
 }
 

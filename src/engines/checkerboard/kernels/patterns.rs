@@ -16,7 +16,6 @@ use super::keys::Key;
 use crate::engines::cells::lattice::Diagonals;
 use crate::simd::{Backend, Records, vectorize};
 use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
 
 const _: () = assert!(cfg!(target_endian = "little"), "planes are read both as bytes and as 32-bit words");
 
@@ -77,13 +76,10 @@ fn keep_unattacked<S: Simd>(simd: S, patterns: &Patterns, queen: Diagonals, kept
         #[inline(always)]
         |pattern @ [rising, falling, _], inside| {
             let shared = rising & (1 << queen.rising) | falling & (1 << queen.falling);
-            kept.push::<S>(pattern, shared.simd_eq(0) & inside);
+            kept.push::<S, _>(pattern, shared.simd_eq(0) & inside);
         },
     );
 }
-
-/// A mask that takes every diagonal, and so matches no query. It fills the gaps of a slice.
-pub const GAP: u32 = u32::MAX;
 
 /// The index of the pattern that [`bit_slice`] puts at this bit of a plane. Each 32-bit word of a plane has every
 /// sixteenth pattern.
@@ -91,31 +87,56 @@ pub const fn pattern_at(bit: usize) -> usize {
     bit % 32 * 16 + bit / 32
 }
 
-/// Appends one plane for each of the first `diagonals` bits of `masks`.
-pub fn bit_slice(backend: Backend, masks: &[u32; SLICE], diagonals: usize, planes: &mut Vec<Plane>) {
+/// Appends one plane for each of the first `diagonals` bits of `masks`. Only the patterns in `filled` can match.
+pub fn bit_slice(backend: Backend, masks: &[u32; SLICE], filled: &Plane, diagonals: usize, planes: &mut Vec<Plane>) {
+    let start = planes.len();
     vectorize!(backend, simd => {
-        // Each of the 16 lanes holds a 32×32 matrix of bits, which five rounds of swaps transpose.
-        let mut rows = [u32x16::splat(simd, 0); 32];
-        for (row, masks) in rows.iter_mut().zip(masks.as_chunks().0) {
-            *row = !u32x16::load_array_ref(simd, masks);
-        }
-        swap_blocks::<_, 16>(&mut rows);
-        swap_blocks::<_, 8>(&mut rows);
-        swap_blocks::<_, 4>(&mut rows);
-        swap_blocks::<_, 2>(&mut rows);
-        swap_blocks::<_, 1>(&mut rows);
-        planes.extend(rows[..diagonals].iter().map(|row| Plane(*row.to_bytes())));
+        planes.extend(std::iter::repeat_n(*filled, diagonals));
+        clear_taken(simd, masks, &mut planes[start..]);
     });
 }
 
-/// Swaps the two off-diagonal blocks of `SIDE`×`SIDE` bits within each block of twice that side.
+/// Clears the bit of each pattern in the planes of the diagonals that it takes.
+///
+/// Each 32-bit word of a plane comes from a 32×32 matrix of bits, with a mask in each row. Its bytes are transposed
+/// first, and then the bits of those that are wanted. Either step fits the registers.
 #[inline(always)]
-fn swap_blocks<S: Simd, const SIDE: usize>(rows: &mut [u32x16<S>; 32]) {
-    let low = u32::MAX / ((1 << SIDE) + 1);
-    for pair in 0..16 {
-        let row = pair / SIDE * 2 * SIDE + pair % SIDE;
-        let (upper, lower) = (rows[row], rows[row + SIDE]);
-        rows[row] = upper & low | (lower << SIDE as u32) & !low;
-        rows[row + SIDE] = (upper >> SIDE as u32) & low | lower & !low;
+fn clear_taken<S: Simd>(simd: S, masks: &[u32; SLICE], planes: &mut [Plane]) {
+    let zero = S::u32s::splat(simd, 0);
+    for word in (0..SLICE / 32).step_by(S::u32s::LEN) {
+        let bytes = 4 * word..4 * word + S::u8s::LEN;
+        let mut by_byte = [[zero; 8]; 4];
+        for bit in 0..8 {
+            let mut rows = [zero; 4];
+            for (byte, row) in rows.iter_mut().enumerate() {
+                *row = S::u32s::from_slice(simd, &masks[word + pattern_at(8 * byte + bit)..][..S::u32s::LEN]);
+            }
+            swap_blocks::<S, _>(&mut rows, 2, 16);
+            swap_blocks::<S, _>(&mut rows, 1, 8);
+            for (to, row) in by_byte.iter_mut().zip(rows) {
+                to[bit] = row;
+            }
+        }
+        for (planes, &(mut rows)) in planes.chunks_mut(8).zip(&by_byte) {
+            swap_blocks::<S, _>(&mut rows, 4, 4);
+            swap_blocks::<S, _>(&mut rows, 2, 2);
+            swap_blocks::<S, _>(&mut rows, 1, 1);
+            for (plane, row) in planes.iter_mut().zip(rows) {
+                let part = &mut plane.0[bytes.clone()];
+                (S::u8s::from_slice(simd, part) & !row.to_bytes()).store_slice(part);
+            }
+        }
+    }
+}
+
+/// Swaps the two off-diagonal blocks of `height` rows and `width` bits within each block of twice that size.
+#[inline(always)]
+fn swap_blocks<S: Simd, const ROWS: usize>(rows: &mut [S::u32s; ROWS], height: usize, width: u32) {
+    let low = u32::MAX / ((1 << width) + 1);
+    for pair in 0..ROWS / 2 {
+        let row = pair / height * 2 * height + pair % height;
+        let changes = (rows[row] >> width ^ rows[row + height]) & low;
+        rows[row] ^= changes << width;
+        rows[row + height] ^= changes;
     }
 }

@@ -1,18 +1,18 @@
 //! The query side of a colour: the placements on one set of rows, filed by key and written as lookup slots.
 //!
-//! A list is one array of 16-bit numbers. Each key has a stretch of it, with batches in ascending order of C. For the
-//! dense kernel, with two slots to a query:
+//! A list is one array of 16-bit numbers. Each key has two stretches of it: **couples**, which are two queries with
+//! the same C, and then the **singles**, both in ascending order of C. With two slots to a query:
 //!
 //! ```text
-//! | C | slot slot | slot slot |   | C | slot slot | empty empty |   …
-//!       a query     a query             a query     padding
+//! | C | slot slot | slot slot |   | C | slot slot | slot slot |   …   | C | slot slot |   …
+//!       a query     a query             a query     a query                 a query
 //! ```
 
 use super::keys::Key;
-use super::lookup::{self, EMPTY_SLOT};
+use super::lookup;
 use super::method::{Kernel, Method};
 use crate::engines::cells::lattice::{Lattice, Lines};
-use crate::engines::cells::placements::{Placer, Start};
+use crate::engines::cells::placements::Placer;
 use crate::run::{Cancel, Cancelled};
 use crate::simd::Backend;
 
@@ -41,7 +41,21 @@ pub struct Queries {
     depth: usize,
     /// The batches of each key of [`Key::all`]. One allocation is faster to scan than one for each key.
     batches: Vec<u16>,
-    key_starts: Vec<usize>,
+    /// Where the couples of each key start, and then its singles.
+    starts: Vec<usize>,
+}
+
+/// The queries of one key. The sparse kernel has only singles.
+#[derive(Clone, Copy)]
+pub struct Batches<'a> {
+    pub couples: &'a [u16],
+    pub singles: &'a [u16],
+}
+
+impl Batches<'_> {
+    pub fn is_empty(self) -> bool {
+        self.couples.is_empty() && self.singles.is_empty()
+    }
 }
 
 impl Queries {
@@ -54,22 +68,21 @@ impl Queries {
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
         let mut queries =
-            Self { rows: lattice.placing_order(rows), depth: method.depth, batches: vec![], key_starts: vec![0] };
+            Self { rows: lattice.placing_order(rows), depth: method.depth, batches: vec![], starts: vec![0] };
         let (key_rows, other_rows) = queries.rows.split_at(method.depth);
         let loads = other_rows.len().div_ceil(2);
         let mut placer = Placer::new(backend);
-        let mut places = vec![0; index.len + 1];
+        let mut places = vec![Place::default(); index.len + 1];
         for key in Key::all(lattice, key_rows) {
             cancel.check()?;
             let (steps, base) = lookup::coding(&key, other_rows);
-            placer.place(lattice, steps, [Start { columns: key.free_columns, tag: 0 }].into_iter());
+            placer.place(lattice, steps, key.free_columns);
             let coded =
                 placer.placements().map(|it| (index.by_free_columns[usize::from(it.free_columns.0)], base + it.code));
-            lookup::unrolled!(LOADS = loads => match method.kernel {
-                Kernel::Dense => append::<LOADS, { Kernel::Dense.batch() }>(coded, &mut places, &mut queries.batches),
-                Kernel::Sparse => append::<LOADS, { Kernel::Sparse.batch() }>(coded, &mut places, &mut queries.batches),
-            });
-            queries.key_starts.push(queries.batches.len());
+            let (kernel, batches) = (method.kernel, &mut queries.batches);
+            queries
+                .starts
+                .extend(lookup::unrolled!(LOADS = loads => append::<LOADS>(coded, kernel, &mut places, batches)));
         }
         queries.batches.shrink_to_fit();
         Ok(queries)
@@ -88,40 +101,61 @@ impl Queries {
         self.other_rows().len().div_ceil(2)
     }
 
-    pub fn batches(&self, key: usize) -> &[u16] {
-        &self.batches[self.key_starts[key]..self.key_starts[key + 1]]
+    #[inline]
+    pub fn batches(&self, key: usize) -> Batches<'_> {
+        let [start, middle, end] = *self.starts[2 * key..].first_chunk().expect("each key has its starts");
+        Batches { couples: &self.batches[start..middle], singles: &self.batches[middle..end] }
     }
 }
 
-/// Sorts queries into batches by counting. `places` has an entry for each C, and one for the queries to drop.
-fn append<const LOADS: usize, const BATCH: usize>(
+/// Where the queries of one C go. One key has fewer than 2^32 queries: at most eight rows, of 15 columns or fewer.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    queries: u32,
+    /// How many of them go in couples.
+    coupled: u32,
+    /// The couples and the singles of the sets before it.
+    before: [u32; 2],
+}
+
+/// Sorts queries into batches by counting, and returns where the couples end and where the singles do. `places` has an
+/// entry for each C, and one for the queries to drop.
+fn append<const LOADS: usize>(
     queries: impl Iterator<Item = (u16, u64)> + Clone,
-    places: &mut [u32],
+    kernel: Kernel,
+    places: &mut [Place],
     batches: &mut Vec<u16>,
-) {
-    places.fill(0);
+) -> [usize; 2] {
+    places.fill(Place::default());
     for (c, _) in queries.clone() {
-        places[usize::from(c)] += 1;
+        places[usize::from(c)].queries += 1;
     }
-    // One key has fewer than 2^32 queries: at most eight rows, of 15 columns or fewer.
-    let mut all = 0;
-    for place in places.iter_mut() {
-        (*place, all) = (all, all + place.next_multiple_of(BATCH as u32));
+    let (dropped, kept) = places.split_last_mut().expect("there is a place for the queries to drop");
+    let [mut couples, mut singles] = [0; 2];
+    for place in kept {
+        place.coupled = if kernel == Kernel::Dense { place.queries & !1 } else { 0 };
+        place.before = [couples, singles];
+        (couples, singles) = (couples + place.coupled / 2, singles + place.queries - place.coupled);
     }
-    let (start, stride, kept) = (batches.len(), 1 + BATCH * LOADS, places[places.len() - 1]);
-    let batch_at = |place: u32| start + place as usize / BATCH * stride;
-    batches.resize(batch_at(all), EMPTY_SLOT);
+    dropped.before = [couples, singles];
+    let start = batches.len();
+    let couple_at = |nth: u32| start + nth as usize * (1 + 2 * LOADS);
+    let single_at = |nth: u32| couple_at(couples) + nth as usize * (1 + LOADS);
+    batches.resize(single_at(singles + dropped.queries), 0);
     for (c, code) in queries {
-        let place = &mut places[usize::from(c)];
-        let batch = &mut batches[batch_at(*place)..][..stride];
-        batch[0] = c;
+        let Place { queries: left, coupled, before } = &mut places[usize::from(c)];
+        *left -= 1;
+        let in_couple = (couple_at(before[0] + *left / 2), *left as usize % 2);
+        let alone = (single_at(before[1] + left.saturating_sub(*coupled)), 0);
+        let (batch, nth) = std::hint::select_unpredictable(left < coupled, in_couple, alone);
+        batches[batch] = c;
         // Each cast takes the 16 bits of one slot.
-        for load in 0..LOADS {
-            batch[1 + *place as usize % BATCH * LOADS + load] = (code >> (16 * load)) as u16;
+        for (load, slot) in batches[batch + 1 + nth * LOADS..][..LOADS].iter_mut().enumerate() {
+            *slot = (code >> (16 * load)) as u16;
         }
-        *place += 1;
     }
-    batches.truncate(batch_at(kept));
+    batches.truncate(single_at(singles));
+    [single_at(0), batches.len()]
 }
 
 /// Consecutive lists with the same key rows. They have the same keys, so they share their sieved patterns.

@@ -19,7 +19,7 @@
 
 use super::keys::Key;
 use super::lookup::{self, Lookup, MAX_WAYS, unrolled};
-use super::patterns::{GAP, Patterns, Plane, SLICE, bit_slice, pattern_at};
+use super::patterns::{Patterns, Plane, SLICE, bit_slice, pattern_at};
 use super::queries::Queries;
 use super::table::{Counts, LANES};
 use crate::engines::cells::lattice::Lattice;
@@ -31,6 +31,9 @@ use fearless_simd::u32x16;
 /// The unit tests have a lower limit, so that they reach it.
 pub const ENOUGH_PATTERNS: usize = if cfg!(test) { 1 << 10 } else { 1 << 21 };
 
+/// A mask that takes every diagonal, and so matches no query. It fills the end of the last slice.
+const GAP: u32 = u32::MAX;
+
 /// A hit packs two numbers: `(list × sets C + C) << PATTERN_BITS | pattern`. With at most 32 lists and 12,870 sets C,
 /// it fits 32 bits.
 const PATTERN_BITS: u32 = (MAX_WAYS * SLICE).ilog2();
@@ -38,8 +41,17 @@ const PATTERN_BITS: u32 = (MAX_WAYS * SLICE).ilog2();
 /// The other colour's tables, times their multiplicities, in order of pattern rows, then of lists, then of C.
 pub struct Values<'a> {
     pub counts: &'a [Counts],
+    pub lists: usize,
     /// The length of one table.
     pub sets_c: usize,
+    /// For each table, the most sets C that are kept in it or in an earlier one of its list. The rest is zero.
+    pub most_kept: Vec<usize>,
+}
+
+impl Values<'_> {
+    pub fn is_needed(&self, list: usize) -> bool {
+        self.most_kept[self.most_kept.len() - self.lists + list] > 0
+    }
 }
 
 #[derive(Default)]
@@ -72,19 +84,22 @@ impl Sparse {
             start = pass.end;
             let [rising, falling, tags] = [rising, falling, tags].map(|field| &field[pass.clone()]);
             self.slice(backend, lattice, rising, falling);
-            vectorize!(backend, simd => {
-                unrolled!(N = ways => for &(list, queries) in lists {
-                    let batches = queries.batches(index);
-                    if batches.first().is_some_and(|&cell| usize::from(cell) < values.sets_c) {
-                        let rows = queries.other_rows();
-                        let lookups = Lookup::build::<_, N>(simd, lookups, &self.planes, lattice, key, rows);
-                        unrolled!(LOADS = queries.loads() => {
-                            scan::<_, N, LOADS>(simd, lookups, batches, list, values.sets_c, &mut self.words);
+            let last_tables = tags[tags.len() - 1] as usize / LANES / values.sets_c;
+            for &(list, queries) in lists {
+                let (table_start, kept_c) = (list * values.sets_c, values.most_kept[last_tables + list]);
+                let (batches, rows) = (queries.batches(index).singles, queries.other_rows());
+                if batches.first().is_some_and(|&c| usize::from(c) < kept_c) {
+                    unrolled!(N = ways => {
+                        let lookups = vectorize!(backend, simd => {
+                            Lookup::build::<_, N>(simd, lookups, &self.planes, lattice, key, rows)
                         });
-                    }
-                });
-                self.list_hits(simd);
-            });
+                        unrolled!(LOADS = queries.loads() => vectorize!(backend, simd => {
+                            scan::<_, N, LOADS>(simd, lookups, batches, table_start, kept_c, &mut self.words);
+                        }));
+                    });
+                }
+            }
+            vectorize!(backend, simd => self.list_hits(simd));
             total += u128::from(add_values(self.hits.fields()[0], tags, values.counts));
         }
         total
@@ -93,8 +108,9 @@ impl Sparse {
     fn slice(&mut self, backend: Backend, lattice: &Lattice, rising: &[u32], falling: &[u32]) {
         self.planes.clear();
         for masks in rising.chunks(SLICE).zip(falling.chunks(SLICE)).flat_map(<[_; 2]>::from) {
-            let mut slice =
-                |masks: &[u32; SLICE]| bit_slice(backend, masks, lattice.diagonals_each_way(), &mut self.planes);
+            let mut slice = |masks: &[u32; SLICE]| {
+                bit_slice(backend, masks, &Plane([u8::MAX; _]), lattice.diagonals_each_way(), &mut self.planes)
+            };
             if let Some(whole) = masks.as_array() {
                 slice(whole);
             } else {
@@ -119,8 +135,8 @@ impl Sparse {
                 |[word, first_hit], inside| {
                     let rest = word & (word - 1);
                     let bit = ((word ^ rest) - 1).count_ones();
-                    hits.push::<S>([first_hit + bit * pattern_at(1) as u32], inside);
-                    remaining.push::<S>([rest, first_hit], inside & rest.simd_ne(0));
+                    hits.push::<S, _>([first_hit + bit * pattern_at(1) as u32], inside);
+                    remaining.push::<S, _>([rest, first_hit], inside & rest.simd_ne(0));
                 },
             );
             drop(remaining);
@@ -130,24 +146,25 @@ impl Sparse {
 }
 
 /// Flags the tests that match anything, a word of flags at a time, then repeats those to keep their matches.
+/// It stops at the first query whose C is not among the `kept_c`.
 #[inline(always)]
 fn scan<S: Simd, const WAYS: usize, const LOADS: usize>(
     simd: S,
     lookups: &[Lookup; WAYS],
     batches: &[u16],
-    list: usize,
-    sets_c: usize,
+    table_start: usize,
+    kept_c: usize,
     words: &mut Records<2>,
 ) {
     let stride = 1 + LOADS;
     let slots = |query: &[u16]| -> [u16; LOADS] { std::array::from_fn(|load| query[1 + load]) };
     let lane = S::u32s::from_fn(simd, |lane| lane as u32);
     for round in batches.chunks(u64::BITS as usize / MAX_WAYS * stride) {
-        if usize::from(round[0]) >= sets_c {
+        if usize::from(round[0]) >= kept_c {
             break;
         }
         let mut flags = 0u64;
-        for (nth, query) in round.chunks_exact(stride).take_while(|query| usize::from(query[0]) < sets_c).enumerate() {
+        for (nth, query) in round.chunks_exact(stride).take_while(|query| usize::from(query[0]) < kept_c).enumerate() {
             let (slots, mut ways) = (slots(query), 0);
             for lookup in lookups.iter().rev() {
                 let any = lookup.matches(simd, &slots).bitcast::<u32x16<S>>().simd_ne(0).any_true();
@@ -160,11 +177,11 @@ fn scan<S: Simd, const WAYS: usize, const LOADS: usize>(
             let test = flags.trailing_zeros() as usize;
             flags &= flags - 1;
             let (query, way) = (&round[test / MAX_WAYS * stride..][..stride], test % MAX_WAYS);
-            let first_hit = (list * sets_c + usize::from(query[0])) << PATTERN_BITS | (way * SLICE);
+            let first_hit = (table_start + usize::from(query[0])) << PATTERN_BITS | (way * SLICE);
             let matches = lookups[way].matches(simd, &slots(query));
             for (part, bytes) in matches.as_slice().chunks_exact(S::u8s::LEN).enumerate() {
                 let word: S::u32s = S::u8s::from_slice(simd, bytes).bitcast();
-                words.push::<S>([word, lane + (first_hit + part * S::u32s::LEN) as u32], word.simd_ne(0));
+                words.push::<S, _>([word, lane + (first_hit + part * S::u32s::LEN) as u32], word.simd_ne(0));
             }
         }
     }

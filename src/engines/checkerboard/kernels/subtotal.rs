@@ -3,21 +3,22 @@
 //! The colour with fewer queens goes first, and leaves a table for each A and B. The crowded colour then either
 //! fills tables of its own to multiply with those, or lists its few pairs and looks each one up.
 
-use super::dense::{self, Dense};
+use super::dense::Dense;
+use super::layout;
 use super::lookup::Lookup;
 use super::method::Kernel;
+use super::multiplicities::Multiplicities;
 use super::patterns::Sieve;
 use super::queries::{Family, Queries};
 use super::sparse::{ENOUGH_PATTERNS, Sparse, Values};
 use super::table::{self, Counts, LANES};
 use crate::engines::cells::choices::{Choice, MAX_MULTIPLICITY};
-use crate::engines::cells::colour::{Colour, Shade};
+use crate::engines::cells::colour::Colour;
 use crate::engines::cells::lattice::Lines;
-use crate::engines::cells::placements::Placer;
+use crate::engines::cells::placements::{Placement, Placer};
 use crate::engines::checkerboard::tasks::Cells;
 use crate::run::{Cancel, Cancelled};
 use crate::simd::Backend;
-use std::ops::Range;
 
 /// A colour, with its list of queries for each of the task's sets of query rows.
 #[derive(Clone, Copy)]
@@ -60,6 +61,7 @@ pub fn count(
     cancel: &Cancel,
 ) -> Result<u128, Cancelled> {
     let Workspace { kernels, stored, sparse } = workspace;
+    let cells = &Cells { d: &layout::dealt(cells.d), ..*cells };
     let (backend, shade) = (kernels.backend, crowded.colour.shade);
     let stored_len = cells.a.len() * cells.b.len() * cells.c.len();
     if stored.len() < stored_len {
@@ -72,38 +74,42 @@ pub fn count(
     };
 
     // A count too large for its table is set to zero there, and its cell is counted in full instead.
+    let take_from = |limit, table: &mut [Counts], has_large_counts| {
+        if has_large_counts { table::take_from(backend, limit, table) } else { vec![] }
+    };
     let mut placer = Placer::new(backend);
     let mut too_large = |a, b, taken: Vec<(usize, usize)>| -> u128 {
         let cell = |(c, d)| cells.count_one([light.colour, crowded.colour], &mut placer, [a, b, c, d]);
         taken.into_iter().take_while(|_| !cancel.is_cancelled()).map(cell).sum()
     };
 
+    let multiplicities = Multiplicities::new(cells);
     let mut total = 0;
-    tally(cells, light, kernels, cancel, |a, b, table| {
+    tally(cells, light, kernels, cancel, |[a, b], table, has_large_counts| {
         let stored = &mut stored[range_of(a, b)];
         match kernel {
             Kernel::Dense => {
-                total += too_large(a, b, table::take_from(backend, u16::MAX, table));
+                total += too_large(a, b, take_from(u16::MAX, table, has_large_counts));
                 stored[..table.len()].copy_from_slice(table);
             }
             Kernel::Sparse => {
-                total += too_large(a, b, table::take_from(backend, u16::MAX / MAX_MULTIPLICITY, table));
-                for (range, factors) in multiplicities(cells, a, b) {
-                    table::scale(backend, &table[range.clone()], &factors, &mut stored[range]);
+                total += too_large(a, b, take_from(u16::MAX / MAX_MULTIPLICITY, table, has_large_counts));
+                for (range, factors) in multiplicities.parts(a, b, table.len()) {
+                    table::scale(backend, &table[range.clone()], factors, &mut stored[range]);
                 }
                 stored[table.len()..].fill(Counts::default());
             }
         }
     })?;
     match kernel {
-        Kernel::Dense => tally(cells, crowded, kernels, cancel, |a, b, table| {
+        Kernel::Dense => tally(cells, crowded, kernels, cancel, |[a, b], table, has_large_counts| {
             let stored = &stored[range_of(a, b)];
-            let mut taken = table::take_from(backend, u16::MAX, table);
+            let mut taken = take_from(u16::MAX, table, has_large_counts);
             // A zero in the first table is a cell without solutions, or one that is counted already.
             taken.retain(|&(c, d)| stored[c].0[d] > 0);
             total += too_large(a, b, taken);
-            for (range, factors) in multiplicities(cells, a, b) {
-                total += u128::from(table::dot(backend, &stored[range.clone()], &table[range], &factors));
+            for (range, factors) in multiplicities.parts(a, b, table.len()) {
+                total += u128::from(table::dot(backend, &stored[range.clone()], &table[range], factors));
             }
         })?,
         Kernel::Sparse => total += sum_values(cells, crowded, kernels, sparse, stored, cancel)?,
@@ -111,51 +117,51 @@ pub fn count(
     cancel.check().map(|()| total)
 }
 
-/// A table in two parts, the C that rank below A and the others, each with the multiplicity for every D.
-fn multiplicities(cells: &Cells, a: usize, b: usize) -> impl Iterator<Item = (Range<usize>, Counts)> {
-    let kept = &cells.c[..cells.kept_c(a, b)];
-    let below = kept.partition_point(|c| c.rank < cells.a[a].rank);
-    [0..below, below..kept.len()].into_iter().filter(|range| !range.is_empty()).map(move |range| {
-        let factor = |d| if d < cells.d.len() { cells.multiplicity([a, b, range.start, d]) } else { 0 };
-        let factors = Counts(std::array::from_fn(factor));
-        (range, factors)
-    })
+/// The patterns of a colour on its `nth` set of pattern rows, each tagged with the lane of its D. A set D that is not
+/// kept with any A of those patterns gets none.
+fn list_patterns<'a>(
+    cells: &Cells,
+    colour: &Colour,
+    nth: usize,
+    placer: &'a mut Placer,
+) -> impl ExactSizeIterator<Item = Placement> + Clone + use<'a> {
+    let (lattice, (_, row_sets)) = (&colour.patterns, colour.shade.orient(cells.a, cells.b));
+    let (highest_a, _) = colour.shade.orient(cells.a.len() - 1, nth);
+    let columns =
+        |&d: &Choice| if cells.keeps(highest_a, d) { colour.takes(lattice.columns, d.lines) } else { Lines(0) };
+    let column_sets: Vec<_> = cells.d.iter().map(columns).collect();
+    placer.fill(lattice, colour.takes(lattice.rows, row_sets[nth].lines), &column_sets)
 }
 
-/// The sets of rows and the sets of columns of a colour's patterns.
-fn pattern_lines(cells: &Cells, colour: &Colour) -> (Vec<Lines>, Vec<Lines>) {
-    let taken = |axis, choices: &[Choice]| choices.iter().map(|choice| colour.takes(axis, choice.lines)).collect();
-    let (_, rows) = colour.shade.orient(cells.a, cells.b);
-    (taken(colour.patterns.rows, rows), taken(colour.patterns.columns, cells.d))
-}
-
-/// Runs the dense kernel, and hands `visit` the index of each A and B with their table.
+/// Runs the dense kernel, and hands `visit` the index of each A and B, their table, and whether a count in it may
+/// be above 127.
 fn tally(
     cells: &Cells,
     side: Side,
     Kernels { backend, placer, sieve, lookups, dense }: &mut Kernels,
     cancel: &Cancel,
-    mut visit: impl FnMut(usize, usize, &mut [Counts]),
+    mut visit: impl FnMut([usize; 2], &mut [Counts], bool),
 ) -> Result<(), Cancelled> {
     let (Colour { shade, queries: lattice, .. }, backend) = (side.colour, *backend);
-    let (row_sets, column_sets) = pattern_lines(cells, side.colour);
+    let (_, row_sets) = shade.orient(cells.a.len(), cells.b.len());
     let families: Vec<_> = Family::split(lattice, side.queries).collect();
-    for (nth, two_sets) in row_sets.chunks(2).enumerate() {
-        let patterns = sieve.restart();
-        for (half, &rows) in two_sets.iter().enumerate() {
-            dense::add_patterns(patterns, half, placer.fill(&side.colour.patterns, rows, &column_sets));
+    for first in (0..row_sets).step_by(2) {
+        let (two_sets, patterns) = (first..row_sets.min(first + 2), sieve.restart());
+        for nth in two_sets.clone() {
+            layout::add_patterns(patterns, nth - first, list_patterns(cells, side.colour, nth, placer));
         }
-        let served = |list| (0..two_sets.len()).map(move |half| Shade::orient(*shade, list, 2 * nth + half));
-        let sets_c = |list| served(list).map(|(a, b)| cells.kept_c(a, b)).max().unwrap_or(0);
+        let served = |list| two_sets.clone().map(move |nth| shade.orient(list, nth));
+        let most_kept = |list| served(list).map(|(a, b)| cells.kept_c(a, b)).max().unwrap_or(0);
+        let sets_c: Vec<_> = (0..side.queries.len()).map(most_kept).collect();
         for Family { keys, lists } in &families {
-            if lists.iter().any(|&(list, _)| sets_c(list) > 0) {
+            if lists.iter().any(|&(list, _)| sets_c[list] > 0) {
                 dense.prepare(backend, lattice, sieve, keys, cancel)?;
             }
             for &(list, queries) in lists {
-                let keys = if sets_c(list) > 0 { &keys[..] } else { &[] };
-                let tables = dense.tally(backend, lookups, lattice, (sieve, keys), queries, sets_c(list), cancel)?;
-                for ((a, b), table) in served(list).zip(tables) {
-                    visit(a, b, &mut table[..cells.kept_c(a, b)]);
+                let keys = if sets_c[list] > 0 { &keys[..] } else { &[] };
+                let tables = dense.tally(backend, lookups, lattice, (sieve, keys), queries, sets_c[list], cancel)?;
+                for ((a, b), table) in served(list).zip(&mut tables.counts) {
+                    visit([a, b], &mut table[..cells.kept_c(a, b)], tables.has_large_counts);
                 }
             }
         }
@@ -172,22 +178,28 @@ fn sum_values(
     stored: &[Counts],
     cancel: &Cancel,
 ) -> Result<u128, Cancelled> {
-    let (lattice, values) = (&side.colour.queries, Values { counts: stored, sets_c: cells.c.len() });
-    let (row_sets, column_sets) = pattern_lines(cells, side.colour);
-    let (mut row_sets, mut total) = (row_sets.into_iter().enumerate().peekable(), 0);
+    let (Colour { shade, queries: lattice, .. }, lists) = (side.colour, side.queries.len());
+    let (_, row_sets) = shade.orient(cells.a.len(), cells.b.len());
+    let mut most_kept = vec![0; row_sets * lists];
+    for at in 0..most_kept.len() {
+        let (a, b) = shade.orient(at % lists, at / lists);
+        most_kept[at] = cells.kept_c(a, b).max(at.checked_sub(lists).map_or(0, |before| most_kept[before]));
+    }
+    let values = Values { counts: stored, lists, sets_c: cells.c.len(), most_kept };
+    let (mut row_sets, mut total) = ((0..row_sets).peekable(), 0);
     while row_sets.peek().is_some() {
         let patterns = sieve.restart();
-        while let Some((nth, rows)) = row_sets.next_if(|_| patterns.len() < ENOUGH_PATTERNS) {
+        while let Some(nth) = row_sets.next_if(|_| patterns.len() < ENOUGH_PATTERNS) {
             cancel.check()?;
             // A task stores at most 32 × 16 × 12,870 × 32 counts, which is below 2^28.
-            let first_tag = (nth * side.queries.len() * values.sets_c * LANES) as u32;
-            let placements = placer.fill(&side.colour.patterns, rows, &column_sets);
+            let first_tag = (nth * lists * values.sets_c * LANES) as u32;
+            let placements = list_patterns(cells, side.colour, nth, placer);
             patterns.extend(placements.map(|it| [it.rising, it.falling, first_tag + u32::from(it.tag)]));
         }
         for Family { keys, lists } in Family::split(lattice, side.queries) {
             for (index, key) in keys.iter().enumerate() {
                 cancel.check()?;
-                if lists.iter().any(|(_, queries)| !queries.batches(index).is_empty()) {
+                if lists.iter().any(|&(list, queries)| values.is_needed(list) && !queries.batches(index).is_empty()) {
                     let survivors = sieve.survivors(key);
                     total += sparse.sum_values(*backend, lookups, lattice, (index, key), &lists, survivors, &values);
                 }

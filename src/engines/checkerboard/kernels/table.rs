@@ -3,7 +3,7 @@
 use crate::engines::checkerboard::tasks::SETS_D;
 use crate::simd::{Backend, vectorize};
 use fearless_simd::prelude::*;
-use fearless_simd::{u16x32, u64x8};
+use fearless_simd::{u16x32, u32x16};
 
 /// A lane for each D of a task.
 pub const LANES: usize = SETS_D;
@@ -42,23 +42,37 @@ pub fn scale(backend: Backend, from: &[Counts], multiplicities: &Counts, to: &mu
 }
 
 /// The sum of the products of two tables, each lane times its multiplicity.
-/// A product has 32 bits, a multiplicity 4, and there are 2^5 lanes and under 2^14 sets C, so 64 bits hold the sum.
+/// There are under 2^14 sets C, so 32 bits hold the sum of either half of a lane's products. With 4 bits for a
+/// multiplicity and 2^5 lanes, 64 bits hold the total.
 pub fn dot(backend: Backend, first: &[Counts], second: &[Counts], multiplicities: &Counts) -> u64 {
+    // The first table has left the cache. This short loop has many more misses in flight than the long one can.
+    std::hint::black_box(first.iter().fold(0, |any, counts| any | counts.0[0]));
     vectorize!(backend, simd => {
-        // Each 64-bit element holds four lanes. `quarter` picks the i-th of each four, and each i has its own sums.
-        let mut sums = [u64x8::splat(simd, 0); 4];
-        let quarter = |counts: &Counts, i: usize| {
-            (u16x32::load_array_ref(simd, &counts.0).bitcast::<u64x8<_>>() >> (16 * i as u32)) & u64::from(u16::MAX)
-        };
+        // Each 32-bit element holds two lanes, and each of the two has its own sums: of the products, which wraps, and
+        // of their upper halves, which tells how often.
+        let (mut wrapped, mut upper) = ([u32x16::splat(simd, 0); 2], [u32x16::splat(simd, 0); 2]);
         for (first, second) in first.iter().zip(second) {
-            for (i, sum) in sums.iter_mut().enumerate() {
-                *sum += quarter(first, i) * quarter(second, i);
+            let (first, second) = (halves(simd, first), halves(simd, second));
+            for half in 0..2 {
+                let product = first[half] * second[half];
+                wrapped[half] += product;
+                upper[half] += product >> 16;
             }
         }
-        let mut total = u64x8::splat(simd, 0);
-        for (i, &sum) in sums.iter().enumerate() {
-            total += sum * quarter(multiplicities, i);
+        let mut total = 0;
+        for (half, multiplicities) in halves(simd, multiplicities).into_iter().enumerate() {
+            let (lower, upper) = (wrapped[half] - (upper[half] << 16), upper[half]);
+            for lane in 0..LANES / 2 {
+                total += ((u64::from(upper[lane]) << 16) + u64::from(lower[lane])) * u64::from(multiplicities[lane]);
+            }
         }
-        total.reduce_sum()
+        total
     })
+}
+
+/// The even lanes and the odd ones.
+#[inline(always)]
+fn halves<S: Simd>(simd: S, counts: &Counts) -> [u32x16<S>; 2] {
+    let pairs: u32x16<S> = u16x32::load_array_ref(simd, &counts.0).bitcast();
+    [pairs & 0xffff, pairs >> 16]
 }

@@ -13,6 +13,7 @@ use crate::engines::cells::lattice::Axis;
 use crate::engines::cells::phase::{Phase, Split, Spread};
 use crate::engines::cells::placements::Placer;
 use crate::run::{Cancelled, Task, TaskList, Visit};
+pub use symmetry::multiplicity;
 use symmetry::{kept_c, kept_evens};
 use weight::Scales;
 
@@ -178,8 +179,13 @@ impl Cutter<'_> {
 impl Cells<'_> {
     /// How many sets C are counted with one A and one B.
     pub fn kept_c(&self, a: usize, b: usize) -> usize {
-        let is_kept = |even: Choice| !kept_evens(self.symmetry, self.a[a], &[even]).is_empty();
-        if is_kept(self.b[b]) && is_kept(self.d[0]) { kept_c(self.symmetry, self.a[a], self.c).len() } else { 0 }
+        let is_kept = self.keeps(a, self.b[b]) && self.keeps(a, self.d[0]);
+        if is_kept { kept_c(self.symmetry, self.a[a], self.c).len() } else { 0 }
+    }
+
+    /// Whether a set B or D is counted with one A.
+    pub fn keeps(&self, a: usize, even: Choice) -> bool {
+        !kept_evens(self.symmetry, self.a[a], &[even]).is_empty()
     }
 
     pub fn multiplicity(&self, [a, b, c, d]: [usize; 4]) -> u16 {
