@@ -76,6 +76,26 @@ fn lists_as_people_paste_them_pass() {
     }
 }
 
+/// Rows after the first grid take a shorter way through the reader.
+#[test]
+fn a_faulty_row_is_found_in_a_later_grid_of_any_marks() {
+    let first = ". Q . .\n. . . Q\nQ . . .\n. . Q .\n\n. . Q .\nQ . . .\n. . . Q\n";
+    for (queen, empty) in [("Q", "."), ("1", "0"), ("X", "-")] {
+        let check = |row| run_with_input("check", format!("{first}{row}").replace('Q', queen).replace('.', empty));
+        check(". Q . .").success();
+        check(". Q Q .").fails(1, "line 9");
+        check(". . . .").fails(1, "line 9: this row has no queen");
+        check(". Q .").fails(1, "line 9: this row has 3 squares");
+        check("Q . . .").fails(1, "attack");
+    }
+}
+
+#[test]
+fn a_grid_on_one_line_is_refused_past_the_largest_size() {
+    let grid: String = (0..33).map(|row| format!("{:.>row$}Q{:.>rest$}", "", "", rest = 32 - row)).collect();
+    run_with_input("check", grid).fails(2, "33");
+}
+
 #[test]
 fn verdicts() {
     let cases = [

@@ -69,8 +69,9 @@ impl List {
             }
         }
         let base = self.settle(Form::Columns, columns.iter().copied(), columns.len(), line)?;
-        let columns: Vec<_> = columns.iter().map(|column| (column - base) as u8).collect();
-        self.add(Form::Columns, &columns, line).map(|()| self.last = Some((Form::Columns, base)))
+        let mut from_0 = [0; Puzzle::MAX_SIZE];
+        from_0.iter_mut().zip(columns).for_each(|(to, column)| *to = (column - base) as u8);
+        self.add(Form::Columns, base, &from_0[..columns.len()], line)
     }
 
     /// Pairs are a row and a column. Chess squares are a file from 0 and a rank from 1, which counts from the bottom.
@@ -89,7 +90,7 @@ impl List {
             }
         }
         let columns: Vec<_> = columns.into_iter().flatten().map(|column| column as u8).collect();
-        self.add(form, &columns, line).map(|()| self.last = Some((form, base)))
+        self.add(form, base, &columns, line)
     }
 
     /// Whether the `numbers` of so many `queens` count from 0 or from 1. Fails unless they are all on the board.
@@ -118,7 +119,8 @@ impl List {
         })
     }
 
-    pub fn add(&mut self, form: Form, columns: &[u8], line: usize) -> Result<(), Fault> {
+    /// The `columns` count from 0, though they were written in `form` and from `base`.
+    pub fn add(&mut self, form: Form, base: usize, columns: &[u8], line: usize) -> Result<(), Fault> {
         let size = *self.size.get_or_insert(columns.len());
         if columns.len() != size {
             return Err(self.wrong(columns.len().min(size), line, other_size(columns.len(), size)));
@@ -126,7 +128,7 @@ impl List {
         let board = Board::new(columns).map_err(|error| self.attack(size, line, error))?;
         let board = if self.unique { board.images().into_iter().min().unwrap_or(board) } else { board };
         self.entries.push(Entry { board, line });
-        self.last = Some((form, 0));
+        self.last = Some((form, base));
         // Looking at each doubling finds a repeat soon, and needs no memory beside the list.
         if self.len().is_power_of_two() { self.sort() } else { Ok(()) }
     }

@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long)]
     partial: bool,
 
-    /// Expect one solution, any one, of each class under rotation and reflection
+    /// Expect exactly one of each solution's rotations and reflections, whichever it is
     #[arg(long, conflicts_with_all = ["queen", "block"])]
     unique: bool,
 

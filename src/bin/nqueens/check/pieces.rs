@@ -10,6 +10,15 @@ use std::io::{self, BufRead, Read};
 /// No piece of a solution comes near this.
 const LONGEST: usize = 1 << 16;
 
+/// The bytes that may be a bracket or start a comment. Matching every byte would mispredict a branch at each queen.
+const MAY_CUT: [bool; 256] = {
+    let (mut may_cut, mut signs) = ([false; _], b"#%$/[({])}".as_slice());
+    while let [sign, rest @ ..] = signs {
+        (may_cut[*sign as usize], signs) = (true, rest);
+    }
+    may_cut
+};
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum End {
     Open,
@@ -82,7 +91,7 @@ impl<Visit: FnMut(Piece) -> Result<(), Fault>> Cutter<Visit> {
     fn cut_at_brackets<'a>(&mut self, line: &'a str) -> Result<&'a str, Fault> {
         let mut start = 0;
         let may_have_comment = LazyCell::new(|| !is_row_of_signs(line));
-        for (at, byte) in line.bytes().enumerate() {
+        for (at, byte) in line.bytes().enumerate().filter(|&(_, byte)| MAY_CUT[usize::from(byte)]) {
             match byte {
                 b'%' if line[..at].ends_with(|it: char| it.is_ascii_digit()) => {}
                 b'#' | b'%' | b'$' | b'/' if starts_comment(line.split_at(at)) && *may_have_comment => {

@@ -6,6 +6,7 @@ use super::meaning::{Meaning, has_caption, meaning, split_caption};
 use super::pieces::{End, Piece};
 use super::rows::Rows;
 use crate::notation::{fields, is_number, normal_mark};
+use nqueens::Puzzle;
 
 /// So many numbers are kept until it is known how long a solution is.
 const MOST_DOUBTFUL: usize = 16;
@@ -55,7 +56,7 @@ impl Reader {
 
     pub fn add(&mut self, piece: Piece) -> Result<(), Fault> {
         let Piece { mut text, line, end, .. } = piece;
-        if self.add_as_listed(piece)? {
+        if self.add_common(piece)? {
             return Ok(());
         }
         if self.rows.are_like_last(text.chars().map(normal_mark)) && text.chars().all(char::is_alphabetic) {
@@ -89,7 +90,7 @@ impl Reader {
                 self.rows.add_rule(marks, line, &mut self.list).and_then(|()| self.end_squares()).map(|()| false)
             }
             Meaning::Rows(rows) => self.add_rows(rows, piece),
-            Meaning::Numbers(numbers) => self.add_numbers(numbers, piece),
+            Meaning::Numbers(numbers) => self.add_numbers(&numbers, piece),
             Meaning::Digits(runs) => self.add_digits(&runs, piece),
             Meaning::Chess(squares) => {
                 let is_list = squares.len() > 1;
@@ -108,25 +109,30 @@ impl Reader {
         Ok(())
     }
 
-    /// Takes a piece if it is as `list` prints it, and says so. That is several times as fast as the general rules,
-    /// and such lists have millions of solutions.
-    fn add_as_listed(&mut self, piece: Piece) -> Result<bool, Fault> {
+    /// Takes a piece if it is in one of the commonest forms, and says so. That is several times as fast as the general
+    /// rules, and such lists have millions of solutions.
+    fn add_common(&mut self, piece: Piece) -> Result<bool, Fault> {
         let Piece { text, line, end, .. } = piece;
         let Some(size) = self.list.size.filter(|&size| size > 2 && self.labels.is_none() && self.squares.is_empty())
         else {
             return Ok(false);
         };
-        let is_row = |row: &[u8]| row.len() == size && row.iter().all(|byte| matches!(byte, b'.' | b'Q'));
+        let is_row =
+            |row: &[u8]| row.len() == size && row.iter().fold(true, |all, byte| all & matches!(byte, b'.' | b'Q'));
         let quoted = || text.as_bytes().chunks(size + 3);
         let is_quoted_row =
             |item: &[u8]| matches!(item, [b'"', row @ .., b'"', b','] | [b'"', row @ .., b'"'] if is_row(row));
         if end == End::Line && is_row(text.as_bytes()) {
             self.rows.add(text.bytes().map(char::from), line, &mut self.list)?;
+        } else if let Some(row) = self.rows.plain_row(text.as_bytes().trim_ascii()).filter(|_| end == End::Line) {
+            self.rows.add(row, line, &mut self.list)?;
         } else if end == End::Close && quoted().len() == size && quoted().all(is_quoted_row) {
             quoted().try_for_each(|item| {
                 self.rows.add(item[1..=size].iter().copied().map(char::from), line, &mut self.list)
             })?;
             self.rows.end(&mut self.list)?;
+        } else if let Some(columns) = listed_columns(text, size).filter(|_| end == End::Line) {
+            self.add_numbers(&columns[..size], piece)?;
         } else {
             return Ok(false);
         }
@@ -199,7 +205,7 @@ impl Reader {
         Ok(rows.len() > 1 && piece.end == End::Close)
     }
 
-    fn add_numbers(&mut self, numbers: Vec<usize>, piece: Piece) -> Result<bool, Fault> {
+    fn add_numbers(&mut self, numbers: &[usize], piece: Piece) -> Result<bool, Fault> {
         if let [row, column] = numbers[..] {
             return self.add_squares(Form::Pairs, vec![(row, column)], piece.line).map(|()| false);
         } else if numbers.iter().all(|&number| number <= 1) {
@@ -212,10 +218,10 @@ impl Reader {
         }
         self.end_solution()?;
         if counts_up {
-            self.labels = Some((piece.line, numbers));
+            self.labels = Some((piece.line, numbers.into()));
             return Ok(false);
         }
-        self.list.add_columns(&numbers, piece.line).map(|()| false)
+        self.list.add_columns(numbers, piece.line).map(|()| false)
     }
 
     fn add_digits(&mut self, runs: &[&str], piece: Piece) -> Result<bool, Fault> {
@@ -254,7 +260,7 @@ impl Reader {
         self.squares_in_line += squares.len();
         self.squares.extend(squares);
         // That is too many for any board, and an endless list must not be gathered.
-        if self.squares.len() > 2 * nqueens::Puzzle::MAX_SIZE { self.end_squares() } else { Ok(()) }
+        if self.squares.len() > 2 * Puzzle::MAX_SIZE { self.end_squares() } else { Ok(()) }
     }
 
     fn end_squares(&mut self) -> Result<(), Fault> {
@@ -267,6 +273,19 @@ impl Reader {
         self.end_squares()?;
         self.rows.end(&mut self.list)
     }
+}
+
+/// The numbers, if the text is `size` of them, each of one or two digits, with a space between.
+fn listed_columns(text: &str, size: usize) -> Option<[usize; Puzzle::MAX_SIZE]> {
+    let (mut columns, mut numbers) = ([0; _], text.as_bytes().split(|&byte| byte == b' '));
+    for column in &mut columns[..size] {
+        *column = usize::from(match *numbers.next()? {
+            [ones @ b'0'..=b'9'] => ones - b'0',
+            [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => 10 * (tens - b'0') + (ones - b'0'),
+            _ => return None,
+        });
+    }
+    numbers.next().is_none().then_some(columns)
 }
 
 fn is_size(text: &str) -> bool {

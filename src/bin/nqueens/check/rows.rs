@@ -75,6 +75,17 @@ impl Rows {
             .is_some_and(|(_, row)| marks.clone().count() == row.len() && marks.clone().all(|it| row.contains(&it)))
     }
 
+    /// The marks of `text`, if it is a row like those of the last grid: one queen, the same mark on every other square,
+    /// and either no spaces or one between each two.
+    pub fn plain_row<'a>(&self, text: &'a [u8]) -> Option<impl Iterator<Item = char> + use<'a>> {
+        let (queen, last) = self.last.as_ref()?;
+        let empty = last.iter().find(|&mark| mark != queen && *mark != BLANK)?;
+        let count = |mark: char| text.iter().filter(|&&byte| byte.is_ascii() && char::from(byte) == mark).count();
+        let is_spaced = text.len() == 2 * last.len() - 1 && text.iter().skip(1).step_by(2).all(|&byte| byte == b' ');
+        let is_plain = (text.len() == last.len() || is_spaced) && count(*queen) == 1 && count(*empty) == last.len() - 1;
+        is_plain.then(|| text.iter().step_by(1 + usize::from(is_spaced)).map(|&byte| char::from(byte)))
+    }
+
     pub fn takes_blank_line(&mut self) -> bool {
         self.is_double_spaced |= self.lines.len() == 1;
         self.is_double_spaced
@@ -89,6 +100,9 @@ impl Rows {
 
     fn complete(&mut self, list: &mut List) -> Result<(), Fault> {
         let (size, line) = (self.lines.len(), self.lines[0]);
+        if size > Puzzle::MAX_SIZE {
+            return Err(list.misshapen(Form::Grid, line, Error::TooLarge(size)));
+        }
         let once_in_each_row =
             |&mark: &char| self.marks.chunks(size).all(|row| row.iter().filter(|&&it| it == mark).count() == 1);
         // A mark that is known to be a queen comes first, so that three queens and one dot in each row do not pass.
@@ -100,20 +114,20 @@ impl Rows {
             .next()
             .ok_or_else(|| list.misshapen(Form::Grid, line, "no mark stands once in each row of this grid"))?;
 
-        let column = |((row, marks), &line): ((usize, &[char]), &usize)| {
-            let mut queens =
-                marks.iter().enumerate().filter(|&(_, &mark)| mark == queen).map(|(column, _)| Square { row, column });
-            match (queens.next(), queens.next()) {
-                (Some(only), None) => Ok(only.column as u8),
-                (Some(first), Some(second)) => Err(list.wrong(size, line, Error::Attack(first, second))),
-                (None, _) => Err(list.wrong(size, line, "this row has no queen")),
+        let mut columns = [0; Puzzle::MAX_SIZE];
+        for (row, (marks, &line)) in self.marks.chunks(size).zip(&self.lines).enumerate() {
+            // A mask has no branch on where the queen is.
+            let queens = marks.iter().rev().fold(0u64, |queens, &mark| queens << 1 | u64::from(mark == queen));
+            let square = |queens: u64| Square { row, column: queens.trailing_zeros() as usize };
+            match (queens, queens & queens.wrapping_sub(1)) {
+                (0, _) => return Err(list.wrong(size, line, "this row has no queen")),
+                (only, 0) => columns[row] = square(only).column as u8,
+                (first, second) => return Err(list.wrong(size, line, Error::Attack(square(first), square(second)))),
             }
-        };
-        let columns =
-            self.marks.chunks(size).enumerate().zip(&self.lines).map(column).collect::<Result<Vec<_>, _>>()?;
+        }
         (self.last, self.is_double_spaced) = (Some((queen, self.marks[..size].into())), false);
         self.marks.clear();
         self.lines.clear();
-        list.add(Form::Grid, &columns, line)
+        list.add(Form::Grid, 0, &columns[..size], line)
     }
 }
