@@ -11,8 +11,11 @@ const DRIFT: f64 = 0.15;
 /// The range of an estimate from the model alone, as a factor either way. The model is of one CPU, and of one GPU.
 const MODEL_RANGE: f64 = 4.0;
 
-/// No sample is taken if the model expects the mean task to outlast both this and the time that the sample was given.
-const LONGEST_TASK: Duration = Duration::from_mins(5);
+/// How long a sample may outlast its budget, to finish its first tasks.
+const GRACE: Duration = Duration::from_mins(1);
+
+/// A sample favours the heavy tasks, which take about so many times as long as the model's mean one.
+const SAMPLED_OVER_MEAN: f64 = 4.0;
 
 /// What a count would cost on this machine.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,7 +40,7 @@ pub struct Estimate {
     /// The number of tasks. If none were sampled, it is an upper bound.
     pub tasks: usize,
     /// How many tasks were timed. It is 0 if the times are from a model, with a range of four times either way: where
-    /// not even one thread fits in memory, or the mean task would take over five minutes.
+    /// not even one thread fits in memory, or one task outlasts the sample's budget by more than a minute.
     pub sampled_tasks: usize,
     /// About the size of the finished checkpoint.
     pub checkpoint_bytes: u64,
@@ -77,8 +80,8 @@ impl Counter {
     }
 
     /// Times a weighted sample of tasks, on the threads or the GPU that the count would use. That takes about `budget`,
-    /// and longer only where one task does. It answers even if the count would not fit in memory, and reads and writes
-    /// no checkpoint.
+    /// and up to a minute more where one task does. Past that, or if not even one thread fits in memory, it answers
+    /// from the model. It reads and writes no checkpoint.
     ///
     /// ```
     /// use nqueens::{Counter, Puzzle};
@@ -99,8 +102,9 @@ impl Counter {
         // Threads beyond the cores would only make each task take longer.
         let most_threads = if self.gpu.is_some() { outline.useful_threads(threads) } else { cores };
         let fitting = (1..=most_threads.max(1)).rev().find(|&threads| outline.footprint(threads).check().is_ok());
-        let forecast = match fitting.filter(|_| duration(model.longest_task) <= LONGEST_TASK.max(budget)) {
-            Some(threads) => self.by_sample(outline, threads, budget, start)?,
+        let can_finish_a_task = duration(SAMPLED_OVER_MEAN * model.longest_task) <= budget.saturating_add(GRACE);
+        let forecast = match fitting.filter(|_| can_finish_a_task) {
+            Some(threads) => self.by_sample(outline, threads, budget, start)?.unwrap_or(model),
             None => model,
         };
         let Forecast { device_time, range, planning, longest_task, tasks, sampled_tasks, mean_subtotal } = forecast;
@@ -137,10 +141,16 @@ impl Counter {
         }
     }
 
-    fn by_sample(&self, outline: Outline, threads: usize, budget: Duration, start: Instant) -> Result<Forecast, Error> {
+    fn by_sample(
+        &self,
+        outline: Outline,
+        threads: usize,
+        budget: Duration,
+        start: Instant,
+    ) -> Result<Option<Forecast>, Error> {
         let (plan, planning) = (outline.plan(&self.cancel)?, start.elapsed());
-        let Sample { seconds, error, counted } = Sample::take(&plan, threads, budget, &self.cancel)?;
-        Ok(Forecast {
+        let sample = Sample::take(&plan, threads, [budget, GRACE], &self.cancel)?;
+        Ok(sample.map(|Sample { seconds, error, counted }| Forecast {
             device_time: seconds,
             range: 1.0 + DRIFT.hypot(2.0 * error),
             planning: planning.as_secs_f64(),
@@ -148,7 +158,7 @@ impl Counter {
             tasks: plan.tasks.len(),
             sampled_tasks: counted.len(),
             mean_subtotal: counted.iter().map(|it| it.subtotal as f64).sum::<f64>() / counted.len().max(1) as f64,
-        })
+        }))
     }
 }
 

@@ -28,22 +28,28 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// Counts for about `budget`, but at least until each thread has finished a task.
-    pub fn take(plan: &Plan, threads: usize, budget: Duration, cancel: &Cancel) -> Result<Self, Error> {
+    /// Counts for about `budget`, and then for up to `grace`, until each thread has finished a task.
+    /// `None` if not even the first task has.
+    pub fn take(
+        plan: &Plan,
+        threads: usize,
+        [budget, grace]: [Duration; 2],
+        cancel: &Cancel,
+    ) -> Result<Option<Self>, Error> {
         if plan.tasks.is_empty() {
-            return Ok(Self { seconds: 0.0, error: 0.0, counted: vec![] });
+            return Ok(Some(Self { seconds: 0.0, error: 0.0, counted: vec![] }));
         }
         let is_brief = plan.outline.nanoseconds() / 1e9 / (plan.outline.cores(threads) as f64) < budget.as_secs_f64();
         let draws = if is_brief { vec![Shard::WHOLE.tasks(&plan.tasks)] } else { draws(plan) };
         let tasks = draws.concat();
         let counted = if plan.executor(0).gpu().is_none() {
-            count_some(plan, &tasks, threads, budget, cancel)?
+            count_some(plan, &tasks, threads, [budget, grace], cancel)?
         } else {
             // A GPU first compiles its kernels and learns the size of its batches, which a long count does not notice.
-            let warm_up = count_some(plan, &tasks, threads, budget / 2, cancel)?;
-            count_some(plan, &tasks[..warm_up.len()], threads, Duration::MAX, cancel)?
+            let warm_up = count_some(plan, &tasks, threads, [budget / 2, grace / 2], cancel)?;
+            count_some(plan, &tasks[..warm_up.len()], threads, [budget / 2 + grace / 2, Duration::ZERO], cancel)?
         };
-        Ok(Self::of(plan, &draws, counted))
+        Ok((!counted.is_empty()).then(|| Self::of(plan, &draws, counted)))
     }
 
     /// `counted` is the start of the `draws`.
@@ -89,14 +95,15 @@ fn count_some(
     plan: &Plan,
     tasks: &[usize],
     threads: usize,
-    budget: Duration,
+    [budget, grace]: [Duration; 2],
     cancel: &Cancel,
 ) -> Result<Vec<Counted>, Error> {
     let (start, mut finished, mut first) = (Instant::now(), HashMap::new(), vec![]);
     let outcome = run(plan, tasks, threads, cancel, |new| {
         finished.extend(new.iter().map(|&counted| (counted.task, counted)));
         first.extend(tasks[first.len()..].iter().map_while(|task| finished.get(task).copied()));
-        let is_enough = first.len() == tasks.len() || first.len() >= threads && start.elapsed() >= budget;
+        let limit = if first.len() >= threads { budget } else { budget.saturating_add(grace) };
+        let is_enough = first.len() == tasks.len() || start.elapsed() >= limit;
         if is_enough { Err(Error::Cancelled) } else { Ok(()) }
     });
     match outcome {
@@ -118,6 +125,13 @@ mod tests {
     use super::{Counted, Duration, Sample, draws};
     use crate::simd::Backend;
     use crate::{Cancel, Engine, Puzzle};
+
+    /// One task of this count takes hours.
+    #[test]
+    fn a_sample_gives_up_on_tasks_that_outlast_its_grace() {
+        let plan = Engine::Backtrack.outline(&Puzzle::new(28).unwrap(), Backend::best()).plan(&Cancel::new()).unwrap();
+        assert!(Sample::take(&plan, 2, [Duration::from_millis(20); 2], &Cancel::new()).unwrap().is_none());
+    }
 
     /// The times are made up: a task's pace rises along the list, and heavy tasks go faster.
     #[test]

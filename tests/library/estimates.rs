@@ -43,6 +43,15 @@ fn a_count_that_cannot_be_sampled_is_estimated_by_its_model() {
     }
 }
 
+/// A task of these takes minutes.
+#[test]
+fn the_largest_empty_boards_are_estimated_without_waiting_for_a_task() {
+    for size in 30..=32 {
+        let estimate = Counter::new(plain(size)).estimate_by_sampling(Duration::from_secs(10)).unwrap();
+        assert_eq!(estimate.sampled_tasks, 0, "{estimate:?}");
+    }
+}
+
 #[test]
 fn sampling_can_be_cancelled() {
     let cancel = Cancel::new();

@@ -29,7 +29,7 @@ pub struct Args {
     #[command(flatten)]
     gpu: GpuArgs,
 
-    /// The time to spend on the sample; it takes longer only where one task does
+    /// The time to spend on the sample; it takes up to a minute more where one task does
     #[arg(long, value_name = "S", default_value = "10", value_parser = options::time_in(1.0), allow_negative_numbers = true)]
     seconds: Duration,
 
@@ -83,7 +83,9 @@ fn text(args: &Args, size: usize, estimate: &Estimate, gpu: Option<&Gpu>) -> Str
     let too_much = if estimate.fits { "" } else { ", which is more than this process may use" };
     let basis = match (estimate.sampled_tasks, estimate.tasks) {
         (_, 0) => "there is no task to count".into(),
-        (0, tasks) => format!("a model alone: a sample of its up to {tasks} tasks would take too much time or memory"),
+        (0, tasks) => {
+            format!("a model alone: timing one of its up to {tasks} tasks takes more --seconds, or more memory")
+        }
         (sampled, tasks) => format!("timing {sampled} of {}", plural(tasks, "task")),
     };
     [
