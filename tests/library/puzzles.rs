@@ -54,7 +54,7 @@ fn agreed_count(puzzle: Puzzle) -> u128 {
 
 /// From n=24 a key has four queens or more.
 #[test]
-fn the_engines_agree_on_constrained_boards_up_to_32() {
+fn the_engines_agree_on_large_boards_with_constraints() {
     let mut random = Rng::with_seed(24);
     let with_queens = [kinds::Kind::Queens, kinds::Kind::QueensAndBlocks, kinds::Kind::QueensOfOneColour];
     for (size, kind) in (24..=32).zip(with_queens.into_iter().cycle()).chain(kinds::KINDS.map(|kind| (18, kind))) {

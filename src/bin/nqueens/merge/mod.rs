@@ -25,15 +25,15 @@ pub struct Args {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
-    /// Write one checkpoint with everything; it overwrites nothing
+    /// Write one checkpoint with the tasks of all the files, or add them to an earlier output
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// Let an incomplete count be no failure; it still has no total
+    /// Exit with 0 even if the count is incomplete; it still prints no total
     #[arg(long)]
     partial: bool,
 
-    /// Give the count up to rotation and reflection (OEIS A002562), from that of all solutions
+    /// Work out the count up to rotation and reflection (OEIS A002562) from the files of an ordinary count
     #[arg(long)]
     unique: bool,
 
