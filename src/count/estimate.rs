@@ -1,7 +1,7 @@
 //! What a count would cost: quickly from a model, or from a sample of its tasks on this machine.
 
 use super::Counter;
-use crate::run::{Outline, Sample};
+use crate::run::{FEW_DRAWS, Outline, Sample};
 use crate::{Engine, Error, checkpoint};
 use std::time::{Duration, Instant};
 
@@ -27,7 +27,8 @@ pub struct Estimate {
     pub threads: usize,
     /// The wall-clock time.
     pub time: Duration,
-    /// The low end of its range, which is two standard errors of the sample, and 15% for a machine's drift.
+    /// The low end of its range, which is two standard errors of the sample, and 15% for a machine's drift. It is at
+    /// least four times either way for a puzzle with constraints, if only a few groups of its tasks were timed.
     pub low: Duration,
     /// The high end.
     pub high: Duration,
@@ -48,9 +49,10 @@ pub struct Estimate {
 
 impl Estimate {
     /// How many shards it takes for each to end within `limit` on a machine like this, at the high end of the range.
+    /// It is at most the number of tasks, so if those are longer than `limit`, the shards are too.
     pub fn shards_within(&self, limit: Duration) -> u64 {
         // The cast saturates.
-        (self.high.div_duration_f64(limit).ceil() as u64).max(1)
+        (self.high.div_duration_f64(limit).ceil() as u64).min(self.tasks as u64).max(1)
     }
 }
 
@@ -102,7 +104,10 @@ impl Counter {
         // Threads beyond the cores would only make each task take longer.
         let most_threads = if self.gpu.is_some() { outline.useful_threads(threads) } else { cores };
         let fitting = (1..=most_threads.max(1)).rev().find(|&threads| outline.footprint(threads).check().is_ok());
-        let can_finish_a_task = duration(SAMPLED_OVER_MEAN * model.longest_task) <= budget.saturating_add(GRACE);
+        // A GPU counts its sample twice.
+        let rounds = if self.gpu.is_some() { 2.0 } else { 1.0 };
+        let can_finish_a_task =
+            duration(rounds * SAMPLED_OVER_MEAN * model.longest_task) <= budget.saturating_add(GRACE);
         let forecast = match fitting.filter(|_| can_finish_a_task) {
             Some(threads) => self.by_sample(outline, threads, budget, start)?.unwrap_or(model),
             None => model,
@@ -149,10 +154,15 @@ impl Counter {
         start: Instant,
     ) -> Result<Option<Forecast>, Error> {
         let (plan, planning) = (outline.plan(&self.cancel)?, start.elapsed());
-        let sample = Sample::take(&plan, threads, [budget, GRACE], &self.cancel)?;
-        Ok(sample.map(|Sample { seconds, error, counted }| Forecast {
+        let sample = Sample::take(&plan, threads, [budget, GRACE.saturating_sub(planning)], &self.cancel)?;
+        // With constraints, weights say little, and the paces of groups can differ a hundredfold.
+        let is_uneven = !self.puzzle.is_plain();
+        let is_shaky =
+            |sample: &Sample| is_uneven && sample.draws < FEW_DRAWS && sample.counted.len() < plan.tasks.len();
+        let least_range = if sample.as_ref().is_some_and(is_shaky) { MODEL_RANGE } else { 1.0 };
+        Ok(sample.map(|Sample { seconds, error, counted, .. }| Forecast {
             device_time: seconds,
-            range: 1.0 + DRIFT.hypot(2.0 * error),
+            range: (1.0 + DRIFT.hypot(2.0 * error)).max(least_range),
             planning: planning.as_secs_f64(),
             longest_task: counted.iter().map(|it| it.time.as_secs_f64()).fold(0.0, f64::max),
             tasks: plan.tasks.len(),

@@ -29,7 +29,7 @@ pub(crate) use memory::Footprint;
 pub(crate) use ordered::{Outcome, map_in_order};
 pub(crate) use plan::{Outline, Plan};
 pub use progress::Progress;
-pub(crate) use sample::Sample;
+pub(crate) use sample::{FEW_DRAWS, Sample};
 pub use shard::Shard;
 #[cfg(feature = "gpu")]
 pub(crate) use sharing::lock;

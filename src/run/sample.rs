@@ -19,11 +19,16 @@ const MOST_TASKS: usize = 1 << 16;
 const USUAL_DEVIATION: f64 = 0.35;
 const PRIOR_DRAWS: f64 = 3.0;
 
+/// With fewer draws than this, one more can change the answer altogether.
+pub const FEW_DRAWS: usize = 5;
+
 pub struct Sample {
     /// The time of all tasks of the plan, on one core or on the GPU.
     pub seconds: f64,
     /// The standard error of that, as a share of it.
     pub error: f64,
+    /// How many draws those are from.
+    pub draws: usize,
     pub counted: Vec<Counted>,
 }
 
@@ -37,7 +42,7 @@ impl Sample {
         cancel: &Cancel,
     ) -> Result<Option<Self>, Error> {
         if plan.tasks.is_empty() {
-            return Ok(Some(Self { seconds: 0.0, error: 0.0, counted: vec![] }));
+            return Ok(Some(Self { seconds: 0.0, error: 0.0, draws: 0, counted: vec![] }));
         }
         let is_brief = plan.outline.nanoseconds() / 1e9 / (plan.outline.cores(threads) as f64) < budget.as_secs_f64();
         let draws = if is_brief { vec![Shard::WHOLE.tasks(&plan.tasks)] } else { draws(plan) };
@@ -56,17 +61,21 @@ impl Sample {
     fn of(plan: &Plan, draws: &[Vec<usize>], mut counted: Vec<Counted>) -> Self {
         let weight = |some: &[Counted]| plan.weight(some.iter().map(|it| it.task)) as f64;
         let pace = |some: &[Counted]| some.iter().map(|it| it.time.as_secs_f64()).sum::<f64>() / weight(some);
-        // A group that was cut short has had all its data built for few tasks, so it serves only as a last resort.
         let mut rest = &counted[..];
-        let whole_draws = draws.iter().map_while(|draw| rest.split_off(..draw.len()));
-        let paces = Some(whole_draws.map(pace).collect::<Vec<_>>()).filter(|paces| !paces.is_empty());
-        let (mean, error) = mean_and_error(&paces.unwrap_or_else(|| vec![pace(&counted)]));
+        let mut paces: Vec<_> = draws.iter().map_while(|draw| rest.split_off(..draw.len())).map(pace).collect();
+        // A group that was cut short has had all its data built for few tasks, so its pace is too slow. But it is the
+        // slow groups that are cut short, and few draws must not hide one.
+        if paces.len() < FEW_DRAWS && !rest.is_empty() {
+            paces.push(pace(rest));
+        }
+        let (mean, error) = mean_and_error(&paces);
 
         counted.sort_unstable_by_key(|it| it.task);
         counted.dedup_by_key(|it| it.task);
         let total = plan.weight(0..plan.tasks.len()) as f64;
         // What was counted is no longer in doubt.
-        Self { seconds: mean * total, error: error * (1.0 - weight(&counted) / total).sqrt(), counted }
+        let error = error * (1.0 - weight(&counted) / total).sqrt();
+        Self { seconds: mean * total, error, draws: paces.len(), counted }
     }
 }
 
@@ -125,6 +134,22 @@ mod tests {
     use super::{Counted, Duration, Sample, draws};
     use crate::simd::Backend;
     use crate::{Cancel, Engine, Puzzle};
+
+    #[test]
+    fn a_slow_group_that_was_cut_short_counts_among_few_draws() {
+        let plan =
+            Engine::Checkerboard.outline(&Puzzle::new(23).unwrap(), Backend::best()).plan(&Cancel::new()).unwrap();
+        let draws = draws(&plan);
+        let timed = |pace: u64, &task: &usize| Counted {
+            task,
+            subtotal: 0,
+            time: Duration::from_nanos(pace * plan.tasks[task].weight),
+        };
+        let quick = || draws[0].iter().map(|task| timed(1, task));
+        let alone = Sample::of(&plan, &draws, quick().collect());
+        let with_slow = Sample::of(&plan, &draws, quick().chain([timed(99, &draws[1][0])]).collect());
+        assert!(draws[1].len() > 1 && (with_slow.seconds / alone.seconds - 50.0).abs() < 0.1);
+    }
 
     /// One task of this count takes hours.
     #[test]

@@ -40,6 +40,7 @@ fn a_count_that_cannot_be_sampled_is_estimated_by_its_model() {
         let estimate = Counter::new(huge).engine(engine).threads(4096).estimate_by_sampling(Duration::ZERO).unwrap();
         assert!(estimate.sampled_tasks == 0 && estimate.low > Duration::from_hours(24 * 365), "{estimate:?}");
         assert!(fits || !estimate.fits, "{estimate:?}");
+        assert_eq!(estimate.shards_within(Duration::from_secs(1)), estimate.tasks as u64);
     }
 }
 

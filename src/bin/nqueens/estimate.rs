@@ -47,7 +47,7 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     let counter = Counter::new(puzzle).engine(args.engine.0).threads(*threads).instruction_set(simd.get());
     let (counter, size) = (counter.unique(*unique).gpu(gpu.clone()), puzzle.size());
     if counter.estimate().is_ok_and(|time| time > args.seconds) {
-        console.note(format_args!("timing tasks for {}, or until each thread has done one", clock(args.seconds)));
+        console.note(format_args!("this takes up to {}, or a minute more if tasks are long", clock(args.seconds)));
     }
     let estimate = counter.estimate_by_sampling(args.seconds)?;
     match args.format {
@@ -88,13 +88,19 @@ fn text(args: &Args, size: usize, estimate: &Estimate, gpu: Option<&Gpu>) -> Str
         }
         (sampled, tasks) => format!("timing {sampled} of {}", plural(tasks, "task")),
     };
+    let shards = match estimate.shards_within(args.time_limit) {
+        shards if estimate.high.div_duration_f64(args.time_limit) > shards as f64 => {
+            format!("{shards}, one for each task; even so, they may take over {limit} here")
+        }
+        shards => format!("{shards}, for each to take under {limit} here"),
+    };
     [
         ("count", format!("n={size}, {}, {device}", estimate.engine)),
         ("time", format!("{time}; likely between {low} and {high}")),
         ("work", device_time(estimate.device_time, gpu.is_some())),
         ("memory", format!("at most {}{too_much}", ByteSize(estimate.memory))),
         ("checkpoint", format!("about {}", ByteSize(estimate.checkpoint_bytes))),
-        ("shards", format!("{}, for each to take under {limit} here", estimate.shards_within(args.time_limit))),
+        ("shards", shards),
         ("based on", basis),
     ]
     .map(|(name, value)| format!("{name:12}{value}\n"))
