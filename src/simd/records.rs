@@ -93,7 +93,12 @@ impl<const FIELDS: usize> Records<FIELDS> {
 
     #[cold]
     fn grow(&mut self, records: usize) {
-        self.fields.iter_mut().for_each(|field| field.resize(records + records / 4 + SLACK, 0));
+        let room = records + records / 4 + SLACK;
+        for field in &mut self.fields {
+            // The models of memory count on no more than this.
+            field.reserve_exact(room - field.len());
+            field.resize(room, 0);
+        }
     }
 }
 

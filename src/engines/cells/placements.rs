@@ -101,10 +101,10 @@ impl Placer {
         self.level.clear();
         self.level.extend(starts.map(|start| [0, 0, u32::from(start.tag) << 16 | u32::from(start.columns.0), 0, 0]));
         for (placed, step) in steps.enumerate() {
-            let (first, turns) =
+            let (first, most_open) =
                 (lattice.diagonals(step.row, 0), most_free.saturating_sub(placed).min(step.allowed.len()));
             let (level, next) = (&self.level, &mut self.next);
-            vectorize!(self.backend, simd => add_queen::<_, FIELDS>(simd, level, next, step, first, turns));
+            vectorize!(self.backend, simd => add_queen::<_, FIELDS>(simd, level, next, step, first, most_open));
             std::mem::swap(&mut self.level, &mut self.next);
         }
     }
@@ -124,7 +124,7 @@ impl Placer {
 
 /// Fills `next` with every extension of `level` by a queen in one row, whose first square is `first`.
 ///
-/// No placement has more than `turns` open columns. Stopping sooner would cost a mispredicted branch.
+/// No placement has more than `most_open` open columns. Stopping sooner would cost a mispredicted branch.
 #[inline(always)]
 fn add_queen<S: Simd, const FIELDS: usize>(
     simd: S,
@@ -132,7 +132,7 @@ fn add_queen<S: Simd, const FIELDS: usize>(
     next: &mut Level,
     step: Step,
     first: Diagonals,
-    turns: usize,
+    most_open: usize,
 ) {
     let (rising_shift, falling_shift) = (u32::from(first.rising), u32::from(first.falling));
     let allowed = u32::from(step.allowed.0);
@@ -142,9 +142,9 @@ fn add_queen<S: Simd, const FIELDS: usize>(
         simd,
         #[inline(always)]
         |[rising, falling, free, code_low, code_high], inside| {
-            let mut next = next.writer(S::u32s::LEN * turns);
+            let mut next = next.writer(S::u32s::LEN * most_open);
             let mut open = inside.select(free & allowed & !(rising >> rising_shift | falling >> falling_shift), zero);
-            for _ in 0..turns {
+            for _ in 0..most_open {
                 let queen = open & (zero - open);
                 let index = ((queen - 1) & allowed).count_ones();
                 let child = [

@@ -10,5 +10,5 @@ use std::sync::Arc;
 
 pub fn outline(puzzle: &Puzzle, backend: Backend) -> Outline {
     let tasks = Arc::new(tasks::Tasks::new(puzzle));
-    Outline::new(tasks.clone(), kernels::Tables::new(tasks, backend))
+    Outline::new(tasks.clone(), kernels::Cpu::new(tasks, backend))
 }

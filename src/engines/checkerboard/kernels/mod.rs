@@ -35,7 +35,7 @@ use queries::{IndexOfC, Queries};
 use std::sync::Arc;
 use subtotal::{Side, Workspace};
 
-pub struct Tables {
+pub struct Cpu {
     tasks: Arc<Tasks>,
     backend: Backend,
     /// For each phase, those of white and of black.
@@ -43,7 +43,7 @@ pub struct Tables {
     workspaces: Reusable<Workspace>,
 }
 
-impl Tables {
+impl Cpu {
     pub fn new(tasks: Arc<Tasks>, backend: Backend) -> Self {
         let methods = tasks.split.phases.iter().map(Method::choose).collect();
         Self { tasks, backend, methods, workspaces: Reusable::default() }
@@ -62,7 +62,7 @@ impl Tables {
     fn count(&self, task: Task, lists: &Shared<Queries>, cancel: &Cancel) -> Result<u128, Cancelled> {
         let (place, split) = (self.tasks.place_of(task), &self.tasks.split);
         let phase = &split.phases[place.phase];
-        // With no queens on a query lattice there is a single cell, and only the tiniest boards have room for it.
+        // A query lattice with no queens has no queries to list. Only the tiniest boards have room for that.
         if phase.queens.iter().any(|&[queries, _]| queries == 0) {
             return Ok(place.cells.count_one_by_one(split.colours.each_ref(), &mut Placer::new(self.backend)));
         }
@@ -99,7 +99,7 @@ impl Tables {
     }
 }
 
-impl Executor for Tables {
+impl Executor for Cpu {
     fn nanoseconds(&self) -> f64 {
         self.models().map(|model| model.nanoseconds()).sum()
     }

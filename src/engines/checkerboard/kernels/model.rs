@@ -70,7 +70,8 @@ impl<'a> Model<'a> {
             let patterns = colour.census.mean_patterns();
             let survivors = patterns * colour.mean_survival();
             let (passes, slices) = match kernel {
-                // A pass serves two tables. Its slices are as many as its fullest cell needs, at 8 patterns each.
+                // A pass serves two tables. The fullest seed sets the number of slices, less those that the shared
+                // one saves.
                 Kernel::Dense => (tables / 2.0, (2.0 * sets_d * survivors).min(1.0) + survivors / 4.0),
                 Kernel::Sparse => {
                     let slices = colour.pattern_sets * sets_d * survivors / SLICE as f64;
@@ -152,8 +153,10 @@ impl ColourModel {
             Kernel::Dense => 2.0 * one_set,
             Kernel::Sparse => (PATTERN_BLOCK as f64 * one_set).min(ENOUGH_PATTERNS as f64 + one_set),
         };
-        // A search is up to twice as wide as its result, and the sieve's lists shrink by half or more.
-        2.0 * (50.0 * one_set + 15.0 * sieved)
+        // A search is up to twice as wide as its result. Each list of the sieve has room for the one before it, and
+        // only a queen that is not forced makes that shorter, by half or more.
+        let forced = self.census.queries.forced.min(self.method.depth);
+        2.0 * 50.0 * one_set + (3 + forced) as f64 * 15.0 * sieved
     }
 
     /// The planes that the dense kernel may keep: about twice those of all keys, for an average set of rows.

@@ -72,7 +72,7 @@ impl Queries {
         let (key_rows, other_rows) = queries.rows.split_at(method.depth);
         let loads = other_rows.len().div_ceil(2);
         let mut placer = Placer::new(backend);
-        let mut places = vec![Place::default(); index.len + 1];
+        let mut buckets = vec![Bucket::default(); index.len + 1];
         for key in Key::all(lattice, key_rows) {
             cancel.check()?;
             let (steps, base) = lookup::coding(&key, other_rows);
@@ -82,7 +82,7 @@ impl Queries {
             let (kernel, batches) = (method.kernel, &mut queries.batches);
             queries
                 .starts
-                .extend(lookup::unrolled!(LOADS = loads => append::<LOADS>(coded, kernel, &mut places, batches)));
+                .extend(lookup::unrolled!(LOADS = loads => append::<LOADS>(coded, kernel, &mut buckets, batches)));
         }
         queries.batches.shrink_to_fit();
         Ok(queries)
@@ -110,7 +110,7 @@ impl Queries {
 
 /// Where the queries of one C go. One key has fewer than 2^32 queries: at most eight rows, of 15 columns or fewer.
 #[derive(Clone, Copy, Default)]
-struct Place {
+struct Bucket {
     queries: u32,
     /// How many of them go in couples.
     coupled: u32,
@@ -118,24 +118,24 @@ struct Place {
     before: [u32; 2],
 }
 
-/// Sorts queries into batches by counting, and returns where the couples end and where the singles do. `places` has an
+/// Sorts queries into batches by counting, and returns where the couples end and where the singles do. `buckets` has an
 /// entry for each C, and one for the queries to drop.
 fn append<const LOADS: usize>(
     queries: impl Iterator<Item = (u16, u64)> + Clone,
     kernel: Kernel,
-    places: &mut [Place],
+    buckets: &mut [Bucket],
     batches: &mut Vec<u16>,
 ) -> [usize; 2] {
-    places.fill(Place::default());
+    buckets.fill(Bucket::default());
     for (c, _) in queries.clone() {
-        places[usize::from(c)].queries += 1;
+        buckets[usize::from(c)].queries += 1;
     }
-    let (dropped, kept) = places.split_last_mut().expect("there is a place for the queries to drop");
+    let (dropped, kept) = buckets.split_last_mut().expect("there is a bucket for the queries to drop");
     let [mut couples, mut singles] = [0; 2];
-    for place in kept {
-        place.coupled = if kernel == Kernel::Dense { place.queries & !1 } else { 0 };
-        place.before = [couples, singles];
-        (couples, singles) = (couples + place.coupled / 2, singles + place.queries - place.coupled);
+    for bucket in kept {
+        bucket.coupled = if kernel == Kernel::Dense { bucket.queries & !1 } else { 0 };
+        bucket.before = [couples, singles];
+        (couples, singles) = (couples + bucket.coupled / 2, singles + bucket.queries - bucket.coupled);
     }
     dropped.before = [couples, singles];
     let start = batches.len();
@@ -143,7 +143,7 @@ fn append<const LOADS: usize>(
     let single_at = |nth: u32| couple_at(couples) + nth as usize * (1 + LOADS);
     batches.resize(single_at(singles + dropped.queries), 0);
     for (c, code) in queries {
-        let Place { queries: left, coupled, before } = &mut places[usize::from(c)];
+        let Bucket { queries: left, coupled, before } = &mut buckets[usize::from(c)];
         *left -= 1;
         let in_couple = (couple_at(before[0] + *left / 2), *left as usize % 2);
         let alone = (single_at(before[1] + left.saturating_sub(*coupled)), 0);

@@ -31,6 +31,9 @@ use fearless_simd::u32x16;
 /// The unit tests have a lower limit, so that they reach it.
 pub const ENOUGH_PATTERNS: usize = if cfg!(test) { 1 << 10 } else { 1 << 21 };
 
+/// The same for the words of matches, which then stay within those of one list and this many.
+const ENOUGH_WORDS: usize = if cfg!(test) { 1 << 4 } else { 1 << 12 };
+
 /// A mask that takes every diagonal, and so matches no query. It fills the end of the last slice.
 const GAP: u32 = u32::MAX;
 
@@ -44,7 +47,7 @@ pub struct Values<'a> {
     pub lists: usize,
     /// The length of one table.
     pub sets_c: usize,
-    /// For each table, the most sets C that are kept in it or in an earlier one of its list. The rest is zero.
+    /// For each table, the most sets C kept by it or by an earlier table of the same list. Counts past those are zero.
     pub most_kept: Vec<usize>,
 }
 
@@ -84,6 +87,7 @@ impl Sparse {
             start = pass.end;
             let [rising, falling, tags] = [rising, falling, tags].map(|field| &field[pass.clone()]);
             self.slice(backend, lattice, rising, falling);
+            // Patterns ascend by set of rows, so the last one tells how many sets C the pass needs.
             let last_tables = tags[tags.len() - 1] as usize / LANES / values.sets_c;
             for &(list, queries) in lists {
                 let (table_start, kept_c) = (list * values.sets_c, values.most_kept[last_tables + list]);
@@ -98,11 +102,19 @@ impl Sparse {
                         }));
                     });
                 }
+                if self.words.len() >= ENOUGH_WORDS {
+                    total += self.take_values(backend, tags, values);
+                }
             }
-            vectorize!(backend, simd => self.list_hits(simd));
-            total += u128::from(add_values(self.hits.fields()[0], tags, values.counts));
+            total += self.take_values(backend, tags, values);
         }
         total
+    }
+
+    /// Empties the words of matches, and returns the sum of their values.
+    fn take_values(&mut self, backend: Backend, tags: &[u32], values: &Values) -> u128 {
+        vectorize!(backend, simd => self.list_hits(simd));
+        u128::from(add_values(self.hits.fields()[0], tags, values.counts))
     }
 
     fn slice(&mut self, backend: Backend, lattice: &Lattice, rising: &[u32], falling: &[u32]) {
@@ -165,12 +177,12 @@ fn scan<S: Simd, const WAYS: usize, const LOADS: usize>(
         }
         let mut flags = 0u64;
         for (nth, query) in round.chunks_exact(stride).take_while(|query| usize::from(query[0]) < kept_c).enumerate() {
-            let (slots, mut ways) = (slots(query), 0);
+            let (slots, mut matched) = (slots(query), 0);
             for lookup in lookups.iter().rev() {
                 let any = lookup.matches(simd, &slots).bitcast::<u32x16<S>>().simd_ne(0).any_true();
-                ways = 2 * ways + u64::from(any);
+                matched = 2 * matched + u64::from(any);
             }
-            flags |= ways << (nth * MAX_WAYS);
+            flags |= matched << (nth * MAX_WAYS);
         }
         let mut words = words.writer(u64::BITS as usize * SLICE / 32);
         while flags != 0 {

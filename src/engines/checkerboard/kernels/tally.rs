@@ -11,7 +11,7 @@ pub const MOST_ADDED: usize = 128;
 
 #[derive(Default)]
 pub struct Tally {
-    /// For each C, a byte for each seed. The two sets of pattern rows take turns.
+    /// For each C, a byte for each seed. Even bytes are of the first set of pattern rows, and odd ones of the second.
     pub bytes: Vec<Plane>,
     pub tables: Tables,
 }
@@ -20,7 +20,8 @@ pub struct Tally {
 #[derive(Default)]
 pub struct Tables {
     pub counts: [Vec<Counts>; 2],
-    /// Whether any count has passed 127. Until one does, `counts` is stale: most tallies never need it cleared.
+    /// Whether any count has passed 127. Until one does, or the tally is finished, `counts` is stale: most tallies
+    /// never need it cleared.
     pub has_large_counts: bool,
 }
 

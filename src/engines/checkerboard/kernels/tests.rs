@@ -1,6 +1,6 @@
 //! The kernels against the definition of a task, and the narrow counters against cells that overflow them.
 
-use super::Tables;
+use super::Cpu;
 use super::method::{Kernel, Method};
 use super::queries::{IndexOfC, Queries};
 use super::subtotal::{self, Side, Workspace};
@@ -18,14 +18,14 @@ use std::sync::Arc;
 /// The crowded colour goes on `kernel`. Keys have `depth` queens, where a query can spare them.
 fn subtotals(puzzle: &Puzzle, backend: Backend, kernel: Kernel, depth: usize) -> Vec<u128> {
     let tasks = Arc::new(Tasks::new(puzzle));
-    let mut tables = Tables::new(Arc::clone(&tasks), backend);
-    for (phase, methods) in tasks.split.phases.iter().zip(&mut tables.methods) {
+    let mut executor = Cpu::new(Arc::clone(&tasks), backend);
+    for (phase, methods) in tasks.split.phases.iter().zip(&mut executor.methods) {
         for (shade, [queens, _]) in Shade::BOTH.into_iter().zip(phase.queens) {
             let kernel = if shade == phase.crowded { kernel } else { Kernel::Dense };
             methods[shade as usize] = Method { kernel, depth: depth.min(queens.saturating_sub(1)) };
         }
     }
-    listed(&*tasks).into_iter().map(|task| subtotal_of(&tables, task)).collect()
+    listed(&*tasks).into_iter().map(|task| subtotal_of(&executor, task)).collect()
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Launching the kernels. This is the only module with `unsafe`, which CubeCL asks for twice.
+//! Launching the kernels. CubeCL needs `unsafe` for two things: the lengths of buffers, and unchecked launches.
 //!
 //! A buffer is passed with a length that CubeCL takes on trust. [`Buffer`] keeps the length that it was made with.
 //!

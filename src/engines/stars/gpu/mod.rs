@@ -49,7 +49,7 @@ pub fn outline(puzzle: &Puzzle, backend: Backend, device: Arc<Device>) -> Outlin
     Outline::new(executor.layouts.tasks.clone(), executor)
 }
 
-/// Counts the tasks of the most crowded phase with stars of a small board, on the device and on the CPU.
+/// Counts one phase of a small board, the most crowded that has stars, on the device and on the CPU.
 pub fn check(device: &Arc<Device>) -> Result<(), Error> {
     let (executor, cancel) =
         (OnGpu::new(&Puzzle::new(CHECK_SIZE)?, Backend::best(), Arc::clone(device)), Cancel::new());
@@ -163,7 +163,7 @@ impl Executor for OnGpu {
         self.cpu.nanoseconds() / SPEED_UP
     }
 
-    /// That of the host. A program's patterns are there three times: in a list that may have doubled, and on their way.
+    /// The host's memory. Patterns count three times: twice for a list that may have doubled, and once for the upload.
     fn memory(&self, threads: usize) -> u64 {
         let tasks = &self.layouts.tasks;
         let patterns = tasks.split.phases.iter().zip(&tasks.blocks).map(|(phase, blocks)| {

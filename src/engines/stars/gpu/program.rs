@@ -52,7 +52,7 @@ pub struct Program {
     /// The patterns of both colours, as two masks each.
     pub patterns: Vec<u32>,
     pub steps: Vec<Step>,
-    /// The most patterns times stars in a batch of the crowded colour, and of the light one.
+    /// The most patterns times stars in a batch of the light colour, and of the crowded one.
     pub largest_batch: [usize; 2],
 }
 

@@ -133,8 +133,8 @@ fn counter_at(level: &Level, set: u32, part: u32) -> usize {
     (level.status + FIRST_COUNTER + (set * PARTS + part) * COUNTER_SPACING) as usize
 }
 
-/// Where `len` placements can go in one part of the level. A level has fewer than 2^28 placements and each has at most
-/// 16 children, so the counter cannot wrap.
+/// Where `len` placements can go in one part of the level. The counter goes on past the room, and might wrap. By then
+/// the batch is flagged as overflowed, and any place that this gives is still within the part.
 #[cube]
 fn reserve(
     status: &mut [Atomic<u32>],
@@ -147,7 +147,7 @@ fn reserve(
     let mut start = NO_ROOM.runtime();
     if (UNIT_POS == 0) & (len > 0) {
         let used = status[counter_at(level, growing.counters, part)].fetch_add(len);
-        if used + len <= growing.room_per_part {
+        if (used <= growing.room_per_part) & (used + len <= growing.room_per_part) {
             start = part * growing.room_per_part + used;
         } else {
             status[(level.status + OVERFLOWED) as usize].store(1u32);

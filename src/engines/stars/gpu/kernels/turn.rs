@@ -1,4 +1,4 @@
-//! Turning the light colour's tally, so that the crowded colour can read it in whole lines.
+//! Turning the light colour's tally, so that the crowded colour can read it in whole cache lines.
 //!
 //! Each colour's lanes are the other's seeds. A workgroup takes a star of each colour and 16 sets C at a time, and
 //! swaps lanes with seeds through shared memory. Reading lane by lane instead takes over ten times as long.
@@ -15,7 +15,8 @@ use cubecl::prelude::*;
 /// The threads in a workgroup: one for each lane of each of 16 sets C.
 pub const THREADS: u32 = 256;
 
-/// A count below this fits 32 bits with any multiplicity.
+/// A count below this fits 32 bits with any multiplicity. A larger one is flagged like an overflow. Smaller batches do
+/// not cure it, so its phase ends up on the CPU.
 const TOO_LARGE: u32 = 1 << 29;
 
 /// The words that describe a star: the place of its first set in the tile, how many it has, and two bits for the kind
@@ -55,11 +56,11 @@ pub fn turn(program: &[u32], tally: &mut [u32], turned: &mut [u32], status: &mut
             counts[set as usize] = tally[(first_read + set * stride) as usize];
         }
     }
-    // The odd length of a line spreads the reads below over the banks of shared memory.
-    let mut lines = Shared::<[u32]>::new_slice(comptime!(16usize * 257));
+    // The odd length of 257 spreads the reads below over the banks of shared memory.
+    let mut staged = Shared::<[u32]>::new_slice(comptime!(16usize * 257));
     #[unroll]
     for set in 0..16u32 {
-        lines[(257 * set + UNIT_POS) as usize] = counts[set as usize];
+        staged[(257 * set + UNIT_POS) as usize] = counts[set as usize];
         if counts[set as usize] != 0 {
             tally[(first_read + set * stride) as usize] = 0u32;
         }
@@ -76,7 +77,7 @@ pub fn turn(program: &[u32], tally: &mut [u32], turned: &mut [u32], status: &mut
             let kinds = 4 * (program[light + 2] >> (2 * set) & 3) + crowded_kind;
             let multiplicity = program[(turning.multiplicities + kinds) as usize] >> shift & 0xffff;
             turned[(first_written + set * stride) as usize] =
-                lines[(257 * lane + UNIT_POS - lane + set) as usize] * multiplicity;
+                staged[(257 * lane + UNIT_POS - lane + set) as usize] * multiplicity;
         }
     }
 }
