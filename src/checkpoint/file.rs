@@ -63,7 +63,8 @@ impl CheckpointFile {
         })
     }
 
-    /// Starts a file. One that is there may hold only the beginning of this same header in some format, as after a crash.
+    /// Starts a file. One that is there may hold only the beginning of this same header in some format, as
+    /// after a crash.
     pub fn create(path: &Path, header: Header) -> Result<Self, Error> {
         Self::start(path, header, OpenOptions::new().create(true))
     }
@@ -156,7 +157,10 @@ impl CheckpointFile {
     /// Cuts it off before the first of these entries, and closes it.
     pub fn take_back(mut self, entries: impl Iterator<Item = Entry>) -> Result<(), Error> {
         let (tasks, lines): (HashSet<_>, _) = (entries.map(|entry| entry.task).collect(), self.lines.clone());
-        let is_kept = |line: &&[u8]| !matches!(lines.read(&String::from_utf8_lossy(line)), Some(Line::Task(entry)) if tasks.contains(&entry.task));
+        let is_kept = |line: &&[u8]| match lines.read(&String::from_utf8_lossy(line)) {
+            Some(Line::Task(entry)) => !tasks.contains(&entry.task),
+            _ => true,
+        };
         self.write(|file| {
             let mut bytes = vec![];
             file.rewind().and_then(|()| file.read_to_end(&mut bytes))?;

@@ -151,7 +151,8 @@ impl Counter {
         Self { autosave: Some(Autosave { folder: folder.into(), after }), ..self }
     }
 
-    /// Leaves the [`Self::autosave`] file for the caller to remove, once the result is safe. [`Event::Saving`] names it.
+    /// Leaves the [`Self::autosave`] file for the caller to remove, once the result is safe.
+    /// [`Event::Saving`] names it.
     pub fn keep_autosave(self, keep_autosave: bool) -> Self {
         Self { keep_autosave, ..self }
     }

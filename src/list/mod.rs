@@ -57,8 +57,9 @@ impl Lister {
         Self { instruction_set, ..self }
     }
 
-    /// Lets `cancel` stop the listing between two batches of boards, or while it searches. [`Self::for_each`] then fails
-    /// with [`Error::Cancelled`]. The iterator of [`Self::solutions`] just ends, so ask `cancel` whether it was complete.
+    /// Lets `cancel` stop the listing between two batches of boards, or while it searches. [`Self::for_each`] then
+    /// fails with [`Error::Cancelled`]. The iterator of [`Self::solutions`] just ends, so ask `cancel` whether it
+    /// was complete.
     pub fn cancel_with(self, cancel: &Cancel) -> Self {
         Self { cancel: cancel.clone(), ..self }
     }
@@ -93,7 +94,8 @@ impl Lister {
     }
 
     /// Like [`Self::for_each`], for work on the boards that should be parallel too: `prepare` gets consecutive
-    /// boards, about 1.5 million squares of them at most and possibly none, on a worker. `visit` gets its results in order.
+    /// boards, about 1.5 million squares of them at most and possibly none, on a worker. `visit` gets its
+    /// results in order.
     ///
     /// # Errors
     ///

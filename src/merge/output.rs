@@ -6,10 +6,11 @@ use crate::{CheckpointError, Error};
 use std::path::{Path, PathBuf};
 
 impl Merged {
-    /// Writes one checkpoint of the whole count, with every finished task. It can be merged, audited and resumed like any.
+    /// Writes one checkpoint of the whole count, with every finished task. It can be merged, audited and
+    /// resumed like any.
     ///
-    /// Nothing is ever overwritten. A checkpoint of the same whole count that is there already, as from an earlier call,
-    /// gets the tasks that it lacks. Any other file is refused, and so is one of those that were merged.
+    /// Nothing is ever overwritten. A checkpoint of the same whole count that is there already, as from an earlier
+    /// call, gets the tasks that it lacks. Any other file is refused, and so is one of those that were merged.
     ///
     /// # Errors
     ///

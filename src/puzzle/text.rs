@@ -1,4 +1,5 @@
-//! Puzzles and boards as text: a line for each row, with `Q` for a queen, `.` for an empty square and `x` for a blocked one.
+//! Puzzles and boards as text: a line for each row, with `Q` for a queen, `.` for an empty square and `x` for a
+//! blocked one.
 
 use crate::{Board, Error, Puzzle, Square};
 use std::fmt::{self, Write};

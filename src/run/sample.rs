@@ -99,7 +99,8 @@ fn group_of(plan: &Plan, task: usize) -> Vec<usize> {
     Shard::WHOLE.tasks(&plan.tasks[start..end]).into_iter().map(|nth| start + nth).collect()
 }
 
-/// Counts the first of some `tasks`. Any that finish beyond an unfinished one are left out, as those are the quick ones.
+/// Counts the first of some `tasks`. Any that finish beyond an unfinished one are left out, as those are the
+/// quick ones.
 fn count_some(
     plan: &Plan,
     tasks: &[usize],

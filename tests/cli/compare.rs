@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 const OLD: &str = include_str!("../fixtures/bench-0.1.0.json");
 const NEW: &str = include_str!("../fixtures/bench-0.2.0.json");
 
-/// Each row is a thread count, the median time, and how much slower the slowest run was. The median is also the fastest.
+/// Each row is a thread count, the median time, and how much slower the slowest run was. The median is also
+/// the fastest.
 fn made_up(label: &str, rows: &[(usize, f64, f64)]) -> Value {
     let mut report: Value = serde_json::from_str(NEW).unwrap();
     let row = |&(threads, seconds, spread): &(usize, f64, f64)| {

@@ -29,7 +29,8 @@ pub const KINDS: [Kind; 8] = [
     QueensAndBlocks,
 ];
 
-/// The first puzzle on the way to a planted solution that one of `engines` should count `within` so long, on one thread.
+/// The first puzzle on the way to a planted solution that one of `engines` should count `within` so long, on
+/// one thread.
 pub fn puzzle(random: &mut Rng, kind: Kind, size: usize, engines: &[Engine], within: Duration) -> Puzzle {
     let solution = solution(random, size);
     let mut queens: Vec<_> = solution.iter().copied().enumerate().collect();

@@ -30,11 +30,13 @@ pub struct Args {
     gpu: GpuArgs,
 
     /// The time to spend on the sample; it takes up to a minute more where one task does
-    #[arg(long, value_name = "S", default_value = "10", value_parser = options::time_in(1.0), allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", default_value = "10", value_parser = options::time_in(1.0))]
+    #[arg(allow_negative_numbers = true)]
     seconds: Duration,
 
     /// Say how many shards it takes for each to end within so many hours
-    #[arg(long, value_name = "HOURS", default_value = "4", value_parser = options::time_in(3600.0), allow_negative_numbers = true)]
+    #[arg(long, value_name = "HOURS", default_value = "4", value_parser = options::time_in(3600.0))]
+    #[arg(allow_negative_numbers = true)]
     time_limit: Duration,
 
     /// The form of the result

@@ -35,7 +35,8 @@ pub fn is_number(field: &str) -> bool {
     !field.is_empty() && field.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// The marks of a row with a bar on both sides of every square, as in `3 |   | Q |   |`. Beside it may stand its number.
+/// The marks of a row with a bar on both sides of every square, as in `3 |   | Q |   |`. Beside it may stand
+/// its number.
 pub fn framed_row(line: &str) -> Option<Vec<char>> {
     let (before, rest) = line.split_once(BARS)?;
     let (inside, after) = rest.rsplit_once(BARS)?;

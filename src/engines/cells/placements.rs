@@ -71,7 +71,8 @@ impl Placer {
         Self { backend, level: Level::default(), next: Level::default() }
     }
 
-    /// The placements on `rows` and any one of `column_sets`, tagged with the index of that set. Their codes mean nothing.
+    /// The placements on `rows` and any one of `column_sets`, tagged with the index of that set. Their codes
+    /// mean nothing.
     pub fn fill<'a>(
         &'a mut self,
         lattice: &Lattice,

@@ -1,8 +1,8 @@
 //! The tasks of `stars`. **Frozen** as checkpoint format 1.
 //!
-//! A task is one D, a block of A, a block of B and every C, all of one phase. Symmetry drops the sets that outrank D, on
-//! an odd board only those of B. They are the ends of their lists, so a task is still a plain box of cells. Its name is
-//! the first sets of its blocks, and its D. A group has the same blocks, and up to [`GROUP`] consecutive sets D.
+//! A task is one D, a block of A, a block of B and every C, all of one phase. Symmetry drops the sets that outrank D,
+//! on an odd board only those of B. They are the ends of their lists, so a task is still a plain box of cells. Its name
+//! is the first sets of its blocks, and its D. A group has the same blocks, and up to [`GROUP`] consecutive sets D.
 
 use crate::Puzzle;
 use crate::engines::cells::choices::{self, Choice, Choices, Symmetry, firsts_and_twins, ranked};
@@ -18,8 +18,8 @@ pub const GROUP: usize = 8;
 /// The most sets in a block of the crowded colour's query rows. The larger a block, the fuller its stars can be.
 const CROWDED_BLOCK: usize = 1716;
 
-/// The most sets in a block of the light colour's. From n=28 it has at most the second number over the [`effort`] of the
-/// phase, so that the largest tasks of all phases take about equally long. That limit doubles with each step below.
+/// The most sets in a block of the light colour's. From n=28 it has at most the second number over the [`effort`] of
+/// the phase, so that the largest tasks of all phases take about equally long. That limit doubles with each step below.
 const LIGHT_BLOCK: usize = 252;
 const LIGHT_BLOCK_TIMES_EFFORT: usize = 1140;
 

@@ -90,7 +90,15 @@ impl Report<'_> {
 
     fn print_json(&self, outcome: impl Serialize) -> io::Result<()> {
         let (all, hours) = (self.merged.contributions(), |time: Duration| time.as_secs_f64() / 3600.0);
-        let describe = |it: &Contribution| json!({"version": it.version, "device": it.device, "gpu": it.is_gpu, "tasks": it.tasks, "hours": hours(it.time)});
+        let describe = |it: &Contribution| {
+            json!({
+                "version": it.version,
+                "device": it.device,
+                "gpu": it.is_gpu,
+                "tasks": it.tasks,
+                "hours": hours(it.time),
+            })
+        };
         print_json(&Json {
             outcome,
             checks: &self.checks,

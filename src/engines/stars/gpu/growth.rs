@@ -27,7 +27,8 @@ impl Growth {
     pub fn learn(&mut self, fill: Fill, [batch, most]: [usize; 2], level: usize) {
         let measured = (HEADROOM * fill.needed as f64 / batch.max(1) as f64).max(1.0);
         if fill.has_overflowed {
-            // The levels after an overflow are short, so the need may be higher still. Batches shrink by a third at least.
+            // The levels after an overflow are short, so the need may be higher still. Batches shrink by a
+            // third at least.
             let shrunk = 1.5 * level as f64 / batch.max(1) as f64;
             *self = Self { factor: self.factor.max(measured).max(shrunk), is_measured: true };
         } else if 2 * batch > most {

@@ -76,8 +76,8 @@ impl Grower {
         }
     }
 
-    /// Counts at most [`MOST_IN_CLASS`] patterns with the `stars` from the index `first` on. If a level overflows, it goes on from that
-    /// star with half of the patterns at a time.
+    /// Counts at most [`MOST_IN_CLASS`] patterns with the `stars` from the index `first` on. If a level overflows, it
+    /// goes on from that star with half of the patterns at a time.
     pub fn count(
         &mut self,
         prepared: &Prepared,

@@ -1,6 +1,7 @@
 //! Classes: the sets of columns that the queens of a key can take.
 //!
-//! Placements are filed by class, since the class and the columns of the last two queens tell the C that they count for.
+//! Placements are filed by class, since the class and the columns of the last two queens tell the C that they
+//! count for.
 
 use crate::engines::cells::lattice::{Lines, MAX_SIDE};
 

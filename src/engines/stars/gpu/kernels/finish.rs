@@ -220,7 +220,8 @@ fn add(subtotal: &mut Array<u32>, low: u32, high: u32) {
     subtotal[1] += high + u32::cast_from(subtotal[0] < low);
 }
 
-/// Adds a thread's subtotal to one place of the status. On a device sums wrap, and whoever wraps a digit carries the one.
+/// Adds a thread's subtotal to one place of the status. On a device sums wrap, and whoever wraps a digit
+/// carries the one.
 #[cube]
 fn hand_in(status: &mut [Atomic<u32>], low: u32, high: u32) {
     let place = FIRST_DIGIT + (CUBE_POS as u32 * 32 + UNIT_POS) % PLACES;
