@@ -107,6 +107,27 @@ fn every_form_passes_when_it_is_right_and_is_understood_when_it_is_not() {
     }
 }
 
+/// A data frame is saved with its rows numbered from 0, below a header that has no name for those numbers.
+#[test]
+fn a_table_with_numbered_rows_passes_if_its_header_or_an_option_gives_the_size() {
+    for (size, base) in [(4, 0), (4, 1), (8, 0), (8, 1)] {
+        let mut all = reference::solutions(&Puzzle::new(size).unwrap());
+        let rows = |all: &[Vec<u8>]| {
+            let row =
+                |(number, it): (usize, &Vec<u8>)| format!("{number},{}", join(it.iter().map(|it| it + base), ","));
+            join(all.iter().enumerate().map(row), "\n")
+        };
+        let header = format!(",{}\n", join(0..size, ","));
+        run_with_input("check", header.clone() + &rows(&all)).success();
+        run_with_input(&format!("check --size {size}"), rows(&all)).success();
+        if base == 1 {
+            run_with_input("check", rows(&all)).fails(2, "give --size");
+        }
+        all[1].swap(0, 1);
+        run_with_input("check", header + &rows(&all)).fails(1, "line 3");
+    }
+}
+
 /// The mirror image or the transpose of a solution has no queen on 0,1.
 #[test]
 fn every_form_is_read_the_right_way_up() {
@@ -136,6 +157,10 @@ fn a_right_list_in_an_unknown_form_is_never_called_wrong() {
         "0,1 1,3 2,0 3,2\n0,2 1,0 2,3 3,1\n",
         "..QQ....\n......QQ\nQQ......\n....QQ..\n",
         "b d a c\nc a d b\n",
+        "0,1,2,3\n1,3,0,2\n2,0,3,1\n",
+        "1 2 3 4\n2 4 1 3\n3 1 4 2\n",
+        "0 2 4 1 3\n1 3 1 4 2\n",
+        "1 0 1 1\n1 1 1 0\n0 1 1 1\n1 1 0 1\n\n1 1 0 1\n0 1 1 1\n1 1 1 0\n1 0 1 1\n",
         "<svg viewBox=\"0 0 13 7\"><g transform=\"translate(1 1)\"/></svg>",
     ] {
         for options in ["", "--size 4"] {

@@ -55,19 +55,31 @@ impl List {
     }
 
     pub fn is_solution(columns: &[usize]) -> bool {
-        Self::new(None, false).add_columns(columns, 0).is_ok()
+        Self::new(None, false).add_unnumbered(columns, 0).is_ok()
     }
 
-    pub fn add_columns(&mut self, mut columns: &[usize], line: usize) -> Result<(), Fault> {
-        if let [number, rest @ ..] = columns {
-            let fits = rest.len() > 3 && self.size.is_none_or(|size| size == rest.len());
-            if self.is_empty() && *number <= 1 && fits && is_permutation(rest) && !is_permutation(columns) {
-                self.first_number = Some(*number);
-            }
-            if self.first_number.is_some_and(|first| *number == first + self.len()) {
-                columns = rest;
-            }
+    /// The `numbers` are the columns of a solution, which may follow its number in the list.
+    pub fn add_columns(&mut self, numbers: &[usize], line: usize) -> Result<(), Fault> {
+        let [number, rest @ ..] = numbers else { return self.add_unnumbered(numbers, line) };
+        let is_one_more = || self.size.map_or_else(|| !is_permutation(numbers), |size| size == rest.len());
+        if self.is_empty() && *number <= 1 && rest.len() > 3 && is_permutation(rest) && is_one_more() {
+            self.first_number = Some(*number);
         }
+        if self.first_number.is_some_and(|first| *number == first + self.len()) {
+            return self.add_unnumbered(rest, line);
+        }
+        // The number 0 before columns from 1 looks like columns from 0. That shows on the first line or the second.
+        let may_be_numbered = !self.is_size_given && *number <= 1 && *number == self.len() && !rest.contains(&0);
+        self.add_unnumbered(numbers, line).map_err(|fault| {
+            if may_be_numbered && rest.len() > 3 && Self::is_solution(rest) {
+                Fault::new(false, line, "this may be a faulty solution, or a right one after its number; give --size")
+            } else {
+                fault
+            }
+        })
+    }
+
+    fn add_unnumbered(&mut self, columns: &[usize], line: usize) -> Result<(), Fault> {
         let base = self.settle(Form::Columns, columns.iter().copied(), columns.len(), line)?;
         let mut from_0 = [0; Puzzle::MAX_SIZE];
         from_0.iter_mut().zip(columns).for_each(|(to, column)| *to = (column - base) as u8);

@@ -216,12 +216,28 @@ impl Reader {
         if counts_up && self.list.form() == Some(Form::Grid) {
             return Ok(false);
         }
+        if self.list.is_empty() {
+            self.drop_header(numbers)?;
+        }
         self.end_solution()?;
         if counts_up {
             self.labels = Some((piece.line, numbers.into()));
             return Ok(false);
         }
         self.list.add_columns(numbers, piece.line).map(|()| false)
+    }
+
+    /// Labels above the `first` list of columns are the header of a table, if that list has a number and they have
+    /// none. Above a list of their own length, they may as well be a faulty solution.
+    fn drop_header(&mut self, first: &[usize]) -> Result<(), Fault> {
+        let Some((line, labels)) = &self.labels else { return Ok(()) };
+        if first.len() == labels.len() + 1 && first[0] <= 1 && List::is_solution(&first[1..]) {
+            self.list.size.get_or_insert(labels.len());
+            self.labels = None;
+        } else if first.len() == labels.len() && List::is_solution(first) {
+            return Err(Fault::new(false, *line, "this may be a faulty solution, or a header that should be removed"));
+        }
+        Ok(())
     }
 
     fn add_digits(&mut self, runs: &[&str], piece: Piece) -> Result<bool, Fault> {

@@ -113,6 +113,9 @@ impl Rows {
         let queen = candidates
             .next()
             .ok_or_else(|| list.misshapen(Form::Grid, line, "no mark stands once in each row of this grid"))?;
+        if queen == '1' && size > 2 && list.is_empty() && once_in_each_row(&'0') {
+            return Err(Fault::new(false, line, "the queens of this grid may be its zeros, but 1 is read as a queen"));
+        }
 
         let mut columns = [0; Puzzle::MAX_SIZE];
         for (row, (marks, &line)) in self.marks.chunks(size).zip(&self.lines).enumerate() {
