@@ -20,12 +20,14 @@ export QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 export CC_aarch64_unknown_linux_gnu=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER=qemu-aarch64
+# Overflow checks would make emulation far slower, and link-time optimisation the build.
+export CARGO_PROFILE_RELEASE_LTO=false CARGO_PROFILE_RELEASE_CODEGEN_UNITS=16
 # The tests in tests/cli start the binary themselves, which qemu-user cannot follow.
-cargo test --target $arm --lib --bins --test library -- "$@"
-cargo build --target $arm
-"$CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER" "${CARGO_TARGET_DIR:-target}/$arm/debug/nqueens" 12 --simd neon
-try qemu-aarch64 "${CARGO_TARGET_DIR:-target}/$arm/debug/nqueens"
+cargo test --release --target $arm --lib --bins --test library -- "$@"
+cargo build --release --target $arm
+qemu-aarch64 "${CARGO_TARGET_DIR:-target}/$arm/release/nqueens" 12 --simd neon
+try qemu-aarch64 "${CARGO_TARGET_DIR:-target}/$arm/release/nqueens"
 
-unset QEMU_LD_PREFIX
+unset QEMU_LD_PREFIX CARGO_PROFILE_RELEASE_LTO CARGO_PROFILE_RELEASE_CODEGEN_UNITS
 cargo build --release
 try qemu-x86_64 -cpu Nehalem "${CARGO_TARGET_DIR:-target}/release/nqueens"

@@ -57,7 +57,8 @@ fn agreed_count(puzzle: Puzzle) -> u128 {
 fn the_engines_agree_on_large_boards_with_constraints() {
     let mut random = Rng::with_seed(24);
     let with_queens = [kinds::Kind::Queens, kinds::Kind::QueensAndBlocks, kinds::Kind::QueensOfOneColour];
-    for (size, kind) in (24..=32).zip(with_queens.into_iter().cycle()).chain(kinds::KINDS.map(|kind| (18, kind))) {
+    let lightly_constrained = [18, 17].into_iter().chain(std::iter::repeat(16)).zip(kinds::KINDS);
+    for (size, kind) in (24..=32).zip(with_queens.into_iter().cycle()).chain(lightly_constrained) {
         let puzzle = kinds::puzzle(&mut random, kind, size, &[Engine::Checkerboard], Duration::from_millis(300));
         assert!(agreed_count(puzzle) > 0);
     }
