@@ -151,8 +151,8 @@ def estimate(args: argparse.Namespace) -> str:
         return f"{float(f'{value:.3g}'):,g}"
 
     rows = []
-    for n in range(22, 31):
-        budget = args.budget * (0.5 if n < 24 else 1.5 if n < 26 else 3 if n < 28 else 6)
+    for n in range(23, 31):
+        budget = args.budget * (0.5 if n < 24 else 1.5 if n < 26 else 3 if n < 28 else 6 if n < 30 else 20)
         found = json.loads(output(f"{NQUEENS} estimate {n} -q -t 2 --seconds {budget} --format json"))
         low, high = (found["core_hours"] * found[end] / found["seconds"] for end in ["low_seconds", "high_seconds"])
         crowd = json.loads(output(f"{NQUEENS} estimate {n} -q -t 64 --seconds 0.001 --format json"))

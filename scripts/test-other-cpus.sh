@@ -4,7 +4,8 @@
 # Needs Debian's qemu-user and gcc-aarch64-linux-gnu, and a Rust with the aarch64 standard library, from either of:
 #   rustup target add aarch64-unknown-linux-gnu
 #   micromamba create -p DIR -c conda-forge rust=1.94 rust-std-aarch64-unknown-linux-gnu=1.94, with DIR/bin on PATH
-# Arguments go to the test programs. `--skip on_large_boards` leaves out the three that take most of the time.
+# It takes about 25 minutes on two cores. Arguments go to the test programs: `--skip on_large_boards` leaves out the
+# three slowest tests.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 arm=aarch64-unknown-linux-gnu
