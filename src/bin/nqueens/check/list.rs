@@ -58,6 +58,11 @@ impl List {
         Self::new(None, false).add_unnumbered(columns, 0).is_ok()
     }
 
+    /// Whether these could start a numbered list: 0 or 1, and then a solution.
+    pub fn is_numbered_solution(numbers: &[usize]) -> bool {
+        matches!(numbers, [0 | 1, rest @ ..] if rest.len() > 3 && Self::is_solution(rest))
+    }
+
     /// The `numbers` are the columns of a solution, which may follow its number in the list.
     pub fn add_columns(&mut self, numbers: &[usize], line: usize) -> Result<(), Fault> {
         let [number, rest @ ..] = numbers else { return self.add_unnumbered(numbers, line) };
@@ -68,10 +73,10 @@ impl List {
         if self.first_number.is_some_and(|first| *number == first + self.len()) {
             return self.add_unnumbered(rest, line);
         }
-        // The number 0 before columns from 1 looks like columns from 0. That shows on the first line or the second.
-        let may_be_numbered = !self.is_size_given && *number <= 1 && *number == self.len() && !rest.contains(&0);
         self.add_unnumbered(numbers, line).map_err(|fault| {
-            if may_be_numbered && rest.len() > 3 && Self::is_solution(rest) {
+            // The number 0 before columns from 1 looks like columns from 0. That shows on the first line or the second.
+            if !self.is_size_given && *number == self.len() && !rest.contains(&0) && Self::is_numbered_solution(numbers)
+            {
                 Fault::new(false, line, "this may be a faulty solution, or a right one after its number; give --size")
             } else {
                 fault

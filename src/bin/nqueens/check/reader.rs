@@ -231,7 +231,7 @@ impl Reader {
     /// none. Above a list of their own length, they may as well be a faulty solution.
     fn drop_header(&mut self, first: &[usize]) -> Result<(), Fault> {
         let Some((line, labels)) = &self.labels else { return Ok(()) };
-        if first.len() == labels.len() + 1 && first[0] <= 1 && List::is_solution(&first[1..]) {
+        if first.len() == labels.len() + 1 && List::is_numbered_solution(first) {
             self.list.size.get_or_insert(labels.len());
             self.labels = None;
         } else if first.len() == labels.len() && List::is_solution(first) {
