@@ -1,8 +1,9 @@
 //! The options that several subcommands share.
 
 use crate::failure::Failure;
-use crate::status::{Console, plural};
-use crate::{board, input, notation};
+use crate::read::{board, input, notation};
+use crate::terminal::Console;
+use crate::write::figures::plural;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nqueens::{Engine, Gpu, InstructionSet, MAX_THREADS, Puzzle, Square};
 use std::path::PathBuf;
@@ -98,6 +99,29 @@ pub struct Search {
     /// Treat rotations and reflections of a solution as the same (OEIS A002562)
     #[arg(long)]
     pub unique: bool,
+}
+
+/// By default, a count without a checkpoint starts to save after this many seconds.
+pub const AUTOSAVE_AFTER: u64 = 60;
+
+#[derive(clap::Args)]
+pub struct CountArgs {
+    #[command(flatten)]
+    pub search: Search,
+
+    #[arg(long, default_value = "auto", value_parser = engine(), help = ENGINE_HELP)]
+    pub engine: OrAuto<Engine>,
+
+    #[command(flatten)]
+    pub gpu: GpuArgs,
+
+    /// Count again with the fastest other engine, and compare
+    #[arg(long)]
+    pub verify: bool,
+
+    /// Without --checkpoint, start saving to a file in the current folder after so many seconds
+    #[arg(long, value_name = "S", default_value_t = AUTOSAVE_AFTER, help_heading = "Long runs")]
+    pub autosave_after: u64,
 }
 
 #[derive(clap::Args)]

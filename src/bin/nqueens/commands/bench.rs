@@ -1,0 +1,108 @@
+//! `nqueens bench`.
+
+use crate::benchmark::machine::Machine;
+use crate::benchmark::measure::{self, Turn};
+use crate::benchmark::report::{Format, Report, Setup};
+use crate::failure::Failure;
+use crate::options::{self, OrAuto, Simd};
+use crate::read::input;
+use crate::terminal::{Console, signals};
+use crate::write::figures::{clock, plural};
+use crate::write::{chart, speed_up_plot};
+use nqueens::{Counter, Engine, Puzzle};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  nqueens bench
+  nqueens bench 18 --threads 1,8,64 --runs 9 --plot scaling.svg
+  nqueens bench 21 --engine checkerboard --threads 1..8 --format csv
+  nqueens bench --label laptop --format json > laptop.json    # for `nqueens compare`")]
+pub struct Args {
+    /// The board size
+    #[arg(default_value_t = 17, value_parser = options::size, allow_negative_numbers = true)]
+    n: usize,
+
+    /// The thread counts, as in 1,2,4 or 1..8 [default: the powers of two, the physical cores and all CPUs]
+    #[arg(short, long, value_name = "LIST", value_parser = thread_list, allow_negative_numbers = true)]
+    threads: Option<ThreadList>,
+
+    /// The timed runs for each thread count
+    #[arg(long, value_name = "R", default_value_t = 5, value_parser = runs, allow_negative_numbers = true)]
+    runs: usize,
+
+    #[arg(long, default_value = "backtrack", value_parser = options::engine(), help = options::ENGINE_HELP)]
+    engine: OrAuto<Engine>,
+
+    #[command(flatten)]
+    simd: Simd,
+
+    /// Name this machine in saved results
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    label: Option<String>,
+
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Also draw the speed-up against the ideal line
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+/// Distinct thread counts, in ascending order.
+#[derive(Clone)]
+struct ThreadList(Vec<usize>);
+
+fn thread_list(text: &str) -> Result<ThreadList, String> {
+    let range = |item: &str| {
+        let (first, last) = options::ends_of_range(item).unwrap_or((item, item));
+        let (first, last) = (options::threads(first)?, options::threads(last)?);
+        if first <= last { Ok(first..=last) } else { Err(format!("{item} runs backwards")) }
+    };
+    let ranges: Result<Vec<_>, String> = text.split(',').map(range).collect();
+    let ranges = ranges.map_err(|problem| format!("{problem}; write a list such as 1,2,4 or 1..8"))?;
+    let mut list: Vec<_> = ranges.into_iter().flatten().collect();
+    list.sort_unstable();
+    match list.array_windows().find(|[one, next]| one == next) {
+        Some([repeated, _]) => Err(format!("{repeated} is in the list twice; --runs sets the repetitions")),
+        None => Ok(ThreadList(list)),
+    }
+}
+
+fn runs(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|runs| (1..=10_000).contains(runs)).ok_or("the runs are a whole number from 1 to 10000")
+}
+
+pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
+    let (puzzle, simd, machine) = (Puzzle::new(args.n)?, args.simd.get(), Machine::detect());
+    args.plot.as_deref().map(chart::check_path).transpose()?;
+    let engine = args.engine.0.unwrap_or_else(|| Engine::best_for(&puzzle));
+    let threads = args.threads.clone().map_or_else(|| machine.default_threads(), |list| list.0);
+    let counter = |puzzle, threads: usize| Counter::new(puzzle).engine(engine).instruction_set(simd).threads(threads);
+
+    // A short count shows how this machine's pace compares with the estimates.
+    let sample = counter(Puzzle::new(args.n.min(15))?, 1);
+    let pace = sample.run()?.run.elapsed.div_duration_f64(sample.estimate()?.max(Duration::from_micros(20)));
+    let mut turns = vec![];
+    for &threads in &threads {
+        let counter = counter(puzzle, threads);
+        turns.push(Turn::new(threads, counter.estimate()?.as_secs_f64() * pace, counter));
+    }
+    let expected = Duration::try_from_secs_f64(measure::expected_seconds(&turns, args.runs)).unwrap_or(Duration::MAX);
+    console.note(format_args!(
+        "{engine} at n={}: a warm-up, then {} on each of {threads:?} threads; this will take about {}",
+        args.n,
+        plural(args.runs, "run"),
+        clock(expected)
+    ));
+
+    let solutions = signals::cancelling(|cancel| measure::measure(puzzle, &mut turns, args.runs, cancel, console))?;
+    let runs: Vec<_> = turns.into_iter().map(|turn| turn.runs).collect();
+    let setup = Setup::new(args.n, engine, simd, args.label.as_deref().map(input::printable), &runs);
+    let report = Report::new(setup, machine, solutions, runs);
+    report.print(args.format)?;
+    report.warnings.iter().for_each(|warning| console.note(format_args!("warning: {warning}")));
+    args.plot.as_deref().map_or(Ok(()), |path| chart::write(path, speed_up_plot::draw(&report)))
+}

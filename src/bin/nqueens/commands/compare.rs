@@ -1,0 +1,55 @@
+//! `nqueens compare`.
+
+use crate::benchmark::report::{FEWEST_RUNS, Format};
+use crate::benchmark::stored::Stored;
+use crate::failure::Failure;
+use crate::terminal::Console;
+use crate::write::{chart, comparison, comparison_plot};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  nqueens bench --label laptop --format json > laptop.json    # on each machine
+  nqueens compare laptop.json server.json --plot both.svg
+
+Scores compare if n, the engine and the version are the same.")]
+pub struct Args {
+    /// Results of `nqueens bench --format json`; the ratios are to the first
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+
+    /// The form of the comparison
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+
+    /// Also draw the score and the efficiency against the threads
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
+    let all = args.files.iter().map(|path| Stored::read(path)).collect::<Result<Vec<_>, _>>()?;
+    args.plot.as_deref().map(chart::check_path).transpose()?;
+    let warnings = warnings(&all);
+    comparison::print(&all, &warnings, args.format)?;
+    warnings.iter().for_each(|warning| console.note(format_args!("warning: {warning}")));
+    args.plot.as_deref().map_or(Ok(()), |path| chart::write(path, comparison_plot::draw(&all)))
+}
+
+fn warnings(all: &[Stored]) -> Vec<String> {
+    let (first, mut warnings) = (&all[0], vec![]);
+    for stored in all {
+        if stored.work() != first.work() {
+            let (file, work) = (&stored.file, stored.work());
+            warnings.push(format!(
+                "{file} has {work}, but {} has {}, so their scores do not compare",
+                first.file,
+                first.work()
+            ));
+        }
+        if stored.report.setup.runs < FEWEST_RUNS {
+            warnings.push(format!("{} has too few runs to tell a difference from noise", stored.file));
+        }
+    }
+    warnings
+}

@@ -1,0 +1,135 @@
+//! What `merge` prints: a total or what is lacking, who did the work, and the checks that passed.
+
+use super::audit::Audit;
+use crate::counting::total::{Check, Total};
+use crate::failure::Failure;
+use crate::terminal::Console;
+use crate::write::figures::{clock, device_time, percent, plural};
+use crate::write::record::{Format, Record, print_json};
+use nqueens::{Contribution, Merged, ShardStatus};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::io;
+use std::time::Duration;
+
+pub struct Report<'a> {
+    pub merged: &'a Merged,
+    pub checks: Vec<Check>,
+    pub audit: Option<Audit>,
+    pub format: Format,
+    pub console: Console,
+}
+
+#[derive(Serialize)]
+struct Json<'a, T> {
+    #[serde(flatten)]
+    outcome: T,
+    checks: &'a [Check],
+    audit: &'a Option<Audit>,
+    core_hours: f64,
+    gpu_hours: f64,
+    untimed_tasks: usize,
+    workers: Vec<Value>,
+}
+
+impl Report<'_> {
+    pub fn complete(&self, total: &Total) -> Result<(), Failure> {
+        let record = Record::new(total);
+        let printed = if self.format == Format::Json { self.print_json(&record) } else { record.print(Format::Text) };
+        printed.map_err(|error| Failure::from(error).keeping(format_args!("the count is {}", total.count)))?;
+        self.note_work();
+        self.console.note(format_args!("n={}, {}, every task covered; {}", record.n, record.engine, total.agreement()));
+        Ok(())
+    }
+
+    /// That is a failure unless it `is_expected`.
+    pub fn incomplete(&self, is_expected: bool) -> Result<(), Failure> {
+        let (size, done, unfinished) = (self.merged.puzzle().size(), self.merged.done(), self.merged.unfinished());
+        // Known only if every shard is under way.
+        let left = unfinished.iter().try_fold(Duration::ZERO, |most, shard| Some(most.max(shard.time_left?)));
+        let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64());
+        let describe = |it: &ShardStatus| {
+            let (shard, left) = (it.shard.to_string(), seconds(it.time_left));
+            json!({"shard": shard, "done": it.done, "missing": !it.has_file, "seconds_left": left})
+        };
+        let printed = (self.format == Format::Json).then(|| {
+            let shards: Vec<_> = unfinished.iter().map(describe).collect();
+            self.print_json(json!({"n": size, "done": done, "seconds_left": seconds(left), "unfinished": shards}))
+        });
+        self.note_work();
+
+        let mut lines = vec![format!("the count of n={size} is {} done, so there is no total yet", percent(done))];
+        lines.extend(shard_lines(&unfinished));
+        if let Some(left) = left.filter(|_| unfinished.len() > 1) {
+            lines.push(format!("if they all run at once, it has about {} to go", clock(left)));
+        }
+        if !is_expected {
+            // This status and its message matter more than a failure to print.
+            return Err(Failure::Failed(
+                lines.join("\n  ") + "\nrun or resume these with `nqueens count`, then merge again",
+            ));
+        }
+        self.console.note(lines.join("\n  "));
+        Ok(printed.unwrap_or(Ok(()))?)
+    }
+
+    fn note_work(&self) {
+        let (all, untimed) = (self.merged.contributions(), self.merged.untimed_tasks());
+        let kinds = [false, true].into_iter().filter(|&is_gpu| all.iter().any(|it| it.is_gpu == is_gpu));
+        let sums: Vec<_> = kinds.map(|is_gpu| device_time(time_of(&all, is_gpu), is_gpu)).collect();
+        if !all.is_empty() {
+            self.console.note(format_args!("work: {}", sums.join(" and ")));
+        }
+        for Contribution { version, device, is_gpu, tasks, time, .. } in &all {
+            let (tasks, time) = (plural(*tasks, "task"), device_time(*time, *is_gpu));
+            self.console.note(format_args!("  {tasks} in {time}, by nqueens {version} on {device}"));
+        }
+        if untimed > 0 {
+            self.console.note(format_args!("no time or device is on record for {}", plural(untimed, "task")));
+        }
+    }
+
+    fn print_json(&self, outcome: impl Serialize) -> io::Result<()> {
+        let (all, hours) = (self.merged.contributions(), |time: Duration| time.as_secs_f64() / 3600.0);
+        let describe = |it: &Contribution| {
+            json!({
+                "version": it.version,
+                "device": it.device,
+                "gpu": it.is_gpu,
+                "tasks": it.tasks,
+                "hours": hours(it.time),
+            })
+        };
+        print_json(&Json {
+            outcome,
+            checks: &self.checks,
+            audit: &self.audit,
+            core_hours: hours(time_of(&all, false)),
+            gpu_hours: hours(time_of(&all, true)),
+            untimed_tasks: self.merged.untimed_tasks(),
+            workers: all.iter().map(describe).collect(),
+        })
+    }
+}
+
+fn time_of(contributions: &[Contribution], is_gpu: bool) -> Duration {
+    contributions
+        .iter()
+        .filter(|it| it.is_gpu == is_gpu)
+        .map(|it| it.time)
+        .fold(Duration::ZERO, Duration::saturating_add)
+}
+
+fn shard_lines(unfinished: &[ShardStatus]) -> impl Iterator<Item = String> {
+    let both_missing = |one: &ShardStatus, next: &ShardStatus| {
+        !one.has_file && !next.has_file && one.shard.index() + 1 == next.shard.index()
+    };
+    unfinished.chunk_by(both_missing).map(|shards| match shards {
+        [one] if one.has_file => {
+            let left = one.time_left.map(|left| format!(", with about {} to go", clock(left)));
+            format!("shard {} is unfinished, at {}{}", one.shard, percent(one.done), left.unwrap_or_default())
+        }
+        [first, .., last] => format!("shards {} to {} are missing", first.shard, last.shard),
+        _ => format!("shard {} is missing", shards[0].shard),
+    })
+}

@@ -1,0 +1,6 @@
+//! Text into puzzles and solutions.
+
+pub mod board;
+pub mod input;
+pub mod list;
+pub mod notation;

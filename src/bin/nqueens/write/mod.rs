@@ -1,0 +1,9 @@
+//! Results as text, CSV, JSON and SVG.
+
+pub mod boards;
+pub mod chart;
+pub mod comparison;
+pub mod comparison_plot;
+pub mod figures;
+pub mod record;
+pub mod speed_up_plot;

@@ -1,0 +1,132 @@
+//! A result as JSON and CSV have it.
+
+use crate::counting::total::Total;
+use nqueens::{Gpu, Run};
+use serde::Serialize;
+use serde_json::Value;
+use std::io::{self, Write};
+use std::time::Duration;
+
+#[derive(Serialize)]
+pub struct Record {
+    pub n: usize,
+    /// A string, as it outgrows the 53 bits that JSON readers keep.
+    pub count: String,
+    /// This, `simd`, `threads` and `device` are absent for a merge.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seconds: Option<f64>,
+    pub engine: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    simd: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    threads: Option<usize>,
+    unique: bool,
+    queens: usize,
+    blocked: usize,
+    /// The published value, which the count equals.
+    pub oeis: Option<String>,
+    /// Whether a second engine gave this count.
+    pub verified: bool,
+    version: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    device: Option<String>,
+}
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub fn device(gpu: Option<&Gpu>) -> &str {
+    gpu.map_or("cpu", Gpu::name)
+}
+
+pub fn elapsed(runs: &[Run]) -> Duration {
+    runs.iter().map(|run| run.elapsed).sum()
+}
+
+impl Record {
+    pub fn new(total: &Total) -> Self {
+        let Total { puzzle, unique, engine, count, .. } = *total;
+        Self {
+            n: puzzle.size(),
+            count: count.to_string(),
+            seconds: None,
+            engine: engine.name(),
+            simd: None,
+            threads: None,
+            unique,
+            queens: puzzle.queens().count(),
+            blocked: puzzle.blocked().count(),
+            oeis: total.in_oeis().map(|published| published.to_string()),
+            verified: false,
+            version: VERSION,
+            device: None,
+        }
+    }
+
+    /// The time is that of all `runs`, and the rest is of the first.
+    pub fn with_runs(self, runs: &[Run], gpu: Option<&Gpu>) -> Self {
+        let (seconds, simd) = (Some(elapsed(runs).as_secs_f64()), Some(runs[0].instruction_set.name()));
+        Self { seconds, simd, threads: Some(runs[0].threads), device: Some(device(gpu).into()), ..self }
+    }
+
+    pub fn print(&self, format: Format) -> io::Result<()> {
+        match format {
+            Format::Text => writeln!(io::stdout(), "{}", self.count),
+            Format::Json => print_json(self),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string(value)?)
+}
+
+/// The CSV lines of some rows, with or without the header.
+pub fn csv(rows: impl IntoIterator<Item = impl Serialize>, header: bool) -> io::Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(header).from_writer(vec![]);
+    rows.into_iter().try_for_each(|row| writer.serialize(row))?;
+    writer.into_inner().map_err(|error| error.into_error())
+}
+
+/// CSV with this `header`. Each row is some JSON objects, and takes each field from the first that has it.
+pub fn csv_of_fields<'a, const N: usize>(
+    header: &str,
+    rows: impl IntoIterator<Item = [&'a Value; N]>,
+) -> io::Result<Vec<u8>> {
+    let cell = |objects: [&Value; N], column: &str| match objects.iter().find_map(|object| object.get(column)) {
+        None | Some(Value::Null) => String::new(),
+        // A spreadsheet would run such a text as a formula.
+        Some(Value::String(text)) if text.trim_start().starts_with(['=', '+', '-', '@']) => format!("'{text}"),
+        Some(Value::String(text)) => text.clone(),
+        Some(Value::Array(items)) => items.iter().map(Value::to_string).collect::<Vec<_>>().join(" "),
+        Some(other) => other.to_string(),
+    };
+    let rows =
+        rows.into_iter().map(|objects| header.split(',').map(|column| cell(objects, column)).collect::<Vec<_>>());
+    Ok([format!("{header}\n").into_bytes(), csv(rows, false)?].concat())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Record, Total};
+    use nqueens::{Counter, Engine, Puzzle};
+    use std::time::Duration;
+
+    #[test]
+    fn the_time_of_a_verified_count_is_that_of_both_engines() {
+        let puzzle = Puzzle::new(8).unwrap();
+        let runs = [1, 4].map(|seconds| {
+            let mut run = Counter::new(puzzle).run().unwrap().run;
+            run.elapsed = Duration::from_secs(seconds);
+            run
+        });
+        let total = Total::compared(puzzle, false, Engine::Backtrack, 92).unwrap();
+        assert_eq!(Record::new(&total).with_runs(&runs, None).seconds, Some(5.0));
+    }
+}
