@@ -39,7 +39,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let puzzle = kinds::puzzle(&mut random, kind, size, Engine::ALL, within);
         let (mut line, mut best) = (format!("{:18} n={size}", format!("{kind:?}")), f64::INFINITY);
         let counter = Counter::new(puzzle).threads(1);
-        for engine in Engine::ALL {
+        for &engine in Engine::ALL {
             let counter = counter.clone().engine(engine);
             let Ok(model) = counter.estimate() else { continue };
             if model < 1000 * within {

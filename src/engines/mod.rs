@@ -93,13 +93,6 @@ impl Engine {
     }
 }
 
-/// Lets [`Counter::engine`](crate::Counter::engine) take an item of [`Engine::ALL`].
-impl From<&Engine> for Option<Engine> {
-    fn from(engine: &Engine) -> Self {
-        Some(*engine)
-    }
-}
-
 /// From its [`Engine::name`].
 impl FromStr for Engine {
     type Err = Error;

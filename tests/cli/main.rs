@@ -137,7 +137,7 @@ macro_rules! assert_transcript {
             (r" *\d+\.\d+ m?s\b", " TIME"),
             (r"\d(\.\d+)?e-\d+|\d\.\d{4,}", "SECONDS"),
             (r"[\d.]+ core-seconds", "CORE TIME"),
-            (r"(by nqueens \S+ on) .*", "$1 DEVICE"),
+            (r"(by nqueens \S+ on) [^)\n]*", "$1 DEVICE"),
             (r#""device":"[^"]*, [^"]*""#, r#""device":DEVICE"#),
             (r"nqueens\.exe", "nqueens"),
         ]}, { insta::assert_snapshot!($text) })

@@ -60,7 +60,7 @@ pub fn puzzle(random: &mut Rng, kind: Kind, size: usize, engines: &[Engine], wit
         puzzle = queens.by_ref().take(queens_a_step).try_fold(puzzle, Puzzle::with_queen).unwrap();
         puzzle = blocks.by_ref().take(blocks_a_step).try_fold(puzzle, Puzzle::with_block).unwrap();
         let time = |engine| Counter::new(puzzle).engine(engine).threads(1).estimate();
-        if engines.iter().any(|engine| time(engine).is_ok_and(|time| time < within)) {
+        if engines.iter().any(|&engine| time(engine).is_ok_and(|time| time < within)) {
             return puzzle;
         }
     }

@@ -47,7 +47,7 @@ fn small_random_puzzles_agree_with_the_reference() {
 
 fn agreed_count(puzzle: Puzzle) -> u128 {
     let counts: Vec<_> =
-        Engine::ALL.iter().map(|it| Counter::new(puzzle).engine(it).run().unwrap().solutions).collect();
+        Engine::ALL.iter().map(|&it| Counter::new(puzzle).engine(it).run().unwrap().solutions).collect();
     assert!(counts.iter().all(|&count| count == counts[0]), "{counts:?} {puzzle:?}");
     counts[0]
 }

@@ -11,8 +11,9 @@ pub struct Machine {
     pub cpu: String,
     pub physical_cores: Option<usize>,
     pub logical_cores: usize,
-    /// The same as `logical_cores`, except in files of 0.1.0, whose cores are those of the whole machine.
-    pub usable_cpus: usize,
+    /// Only in files up to release 0.2.0. Those of 0.1.0 need it, as their cores are those of the whole machine.
+    #[serde(skip_serializing)]
+    usable_cpus: Option<usize>,
     /// More than the usable ones under an affinity mask or a container's quota.
     pub installed_cpus: Option<usize>,
     pub os: Option<String>,
@@ -27,16 +28,21 @@ impl Machine {
             cpu: printable(&nqueens::cpu_name()),
             physical_cores: cores_in_affinity_mask().or_else(System::physical_core_count),
             logical_cores: system.cpus().len(),
-            usable_cpus: nqueens::usable_cpus(),
+            usable_cpus: None,
             installed_cpus: None,
             os: Some(System::long_os_version().map_or(std::env::consts::OS.into(), |os| printable(&os))),
             arch: Some(std::env::consts::ARCH.into()),
         };
-        whole.cut_to_usable()
+        whole.cut_to(nqueens::usable_cpus())
     }
 
-    pub fn cut_to_usable(self) -> Self {
-        let usable = self.usable_cpus;
+    /// The machine of a stored result, as this release would describe it.
+    pub fn up_to_date(self) -> Self {
+        let usable = self.usable_cpus.unwrap_or(self.logical_cores);
+        self.cut_to(usable)
+    }
+
+    fn cut_to(self, usable: usize) -> Self {
         Self {
             physical_cores: self.physical_cores.filter(|&cores| cores > 0).map(|cores| cores.min(usable)),
             logical_cores: usable,
@@ -46,11 +52,11 @@ impl Machine {
     }
 
     pub fn is_restricted(&self) -> bool {
-        self.installed_cpus > Some(self.usable_cpus)
+        self.installed_cpus > Some(self.logical_cores)
     }
 
     pub fn default_threads(&self) -> Vec<usize> {
-        let most = self.usable_cpus.min(nqueens::MAX_THREADS);
+        let most = self.logical_cores.min(nqueens::MAX_THREADS);
         let mut list: Vec<_> =
             (0..=most.ilog2()).map(|power| 1 << power).chain(self.physical_cores).chain([most]).collect();
         list.retain(|&threads| threads <= most);
@@ -91,8 +97,8 @@ pub mod tests {
     /// Has two logical cores for each physical one.
     pub fn machine(logical_cores: usize, usable_cpus: usize) -> Machine {
         let (cpu, physical_cores) = ("Chip".into(), Some(logical_cores / 2));
-        Machine { cpu, physical_cores, logical_cores, usable_cpus, installed_cpus: None, os: None, arch: None }
-            .cut_to_usable()
+        Machine { cpu, physical_cores, logical_cores, usable_cpus: None, installed_cpus: None, os: None, arch: None }
+            .cut_to(usable_cpus)
     }
 
     #[test]

@@ -20,7 +20,7 @@ pub const FEWEST_RUNS: usize = 3;
 
 /// New columns go to the end.
 const CSV_COLUMNS: &str = "threads,seconds,min_seconds,spread,speedup,efficiency,serial_fraction,beyond_physical_cores,\
-    n,engine,simd,version,runs,baseline_threads,cpu,physical_cores,logical_cores,usable_cpus,\
+    n,engine,simd,version,runs,baseline_threads,cpu,physical_cores,logical_cores,\
     score,repeats,times,label,date,compiler,installed_cpus,os,arch";
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -195,7 +195,7 @@ impl Report {
 
 fn warnings(setup: &Setup, machine: &Machine, rows: &[Row]) -> Vec<String> {
     let mut warnings = vec![];
-    if rows[0].seconds * (rows[0].threads.min(machine.usable_cpus) as f64) < SMALLEST_COUNT {
+    if rows[0].seconds * (rows[0].threads.min(machine.logical_cores) as f64) < SMALLEST_COUNT {
         let n = if setup.engine == Engine::Backtrack.name() { 17 } else { 20 };
         warnings.push(format!("this count is so small that it mostly times how tasks are handed out; try n={n}"));
     }
@@ -210,8 +210,8 @@ fn warnings(setup: &Setup, machine: &Machine, rows: &[Row]) -> Vec<String> {
     if setup.runs < FEWEST_RUNS {
         warnings.push("so few runs cannot show how noisy the machine is; try --runs 5".into());
     }
-    if machine.is_restricted() && rows.iter().any(|row| row.threads > machine.usable_cpus) {
-        let usable = machine.usable_cpus;
+    if machine.is_restricted() && rows.iter().any(|row| row.threads > machine.logical_cores) {
+        let usable = machine.logical_cores;
         warnings.push(format!("this process may use only {usable} of the CPUs, so more threads cannot help"));
     }
     warnings

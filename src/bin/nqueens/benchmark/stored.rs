@@ -69,7 +69,7 @@ impl Ratio {
 
 /// Brings a report up to date, and refuses figures that no benchmark gives.
 fn mended(Report { mut setup, machine, mut results, warnings }: Report) -> Result<Report, String> {
-    let mut machine = machine.cut_to_usable();
+    let mut machine = machine.up_to_date();
     let texts = [&mut setup.engine, &mut setup.simd, &mut setup.version, &mut machine.cpu];
     let optional = [&mut setup.label, &mut setup.date, &mut setup.compiler, &mut machine.os, &mut machine.arch];
     texts.into_iter().chain(optional.into_iter().flatten()).for_each(|text| *text = printable(text));

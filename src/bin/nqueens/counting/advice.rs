@@ -15,7 +15,7 @@ pub fn on_memory(counter: &Counter, engine: Engine, is_bound: bool) -> String {
     if fits(&1) {
         ways.push(format!("use --threads {}", all_threads.partition_point(fits)));
     }
-    let others = Engine::ALL.iter().filter(|&&other| other != engine && !is_bound);
+    let others = Engine::ALL.iter().copied().filter(|&other| other != engine && !is_bound);
     let fitting = others.filter_map(|other| Some((counter.clone().engine(other).estimate().ok()?, other)));
     if let Some((time, other)) = fitting.filter(|&(time, _)| time < TOO_LONG).min_by_key(|&(time, _)| time) {
         ways.push(format!("use --engine {other}, which should take {}", clock(time)));

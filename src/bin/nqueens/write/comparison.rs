@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 const CSV_COLUMNS: &str = "file,label,threads,score,low_score,high_score,ratio,within_noise,seconds,efficiency,\
-    n,engine,simd,version,runs,date,compiler,cpu,physical_cores,usable_cpus,os,arch";
+    n,engine,simd,version,runs,date,compiler,cpu,physical_cores,logical_cores,os,arch";
 
 pub fn print(all: &[Stored], warnings: &[String], format: Format) -> io::Result<()> {
     let files = all.iter().map(|stored| describe(stored, &all[0])).collect::<Result<Vec<_>, _>>()?;

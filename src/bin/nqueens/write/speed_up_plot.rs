@@ -40,7 +40,7 @@ pub fn draw(report: &Report) -> Drawn<String> {
 
 /// Threads beyond the usable cores add nothing, in the baseline too.
 fn ideal_end(report: &Report) -> (f64, f64) {
-    let cores = |row: usize| report.results[row].threads.min(report.machine.usable_cpus) as f64;
+    let cores = |row: usize| report.results[row].threads.min(report.machine.logical_cores) as f64;
     (cores(report.results.len() - 1), cores(report.results.len() - 1) / cores(0))
 }
 
