@@ -19,10 +19,13 @@ fn check(puzzle: Puzzle, engine: Engine, threads: usize) {
     Counter::new(puzzle).engine(engine).threads(threads).run().unwrap();
     let peak = ALLOCATOR.peak_usage() - before;
     assert!(peak <= bound as usize + RUNNER, "{engine} on {threads} threads took {peak} of {bound}: {puzzle:?}");
+    // On more threads the peak depends on how their tasks overlap.
+    let is_loose = engine == Engine::Checkerboard && threads == 1 && bound as usize > 10 * (peak + RUNNER);
+    assert!(!is_loose, "{engine} took only {peak} of {bound}: {puzzle:?}");
 }
 
 #[test]
-fn no_count_allocates_more_than_its_bound() {
+fn no_count_allocates_more_than_its_bound_nor_checkerboard_under_a_tenth() {
     let fourteen_queens = [(2, 10), (6, 18), (7, 13), (9, 9), (11, 5), (15, 29), (18, 22)]
         .into_iter()
         .chain([(19, 11), (23, 3), (24, 14), (26, 8), (28, 4), (29, 7), (30, 26)])
@@ -35,7 +38,10 @@ fn no_count_allocates_more_than_its_bound() {
         }
         for (kind, size) in kinds::KINDS.into_iter().zip([32, 29, 26, 23, 18, 19, 20, 27]) {
             let puzzle = kinds::puzzle(&mut random, kind, size, &[engine], Duration::from_millis(200));
-            check(puzzle, engine, random.usize(1..=4));
+            check(puzzle, engine, random.usize(2..=4));
+            if engine == Engine::Checkerboard {
+                check(puzzle, engine, 1);
+            }
         }
     }
 }

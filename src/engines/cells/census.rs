@@ -5,6 +5,7 @@ use super::colour::Shade;
 use super::lattice::{Lattice, Lines};
 use super::phase::{Phase, Split};
 use crate::puzzle::Squares;
+use std::cmp::Reverse;
 use std::ops::Range;
 
 /// The chance that two queens of a lattice share a diagonal, times n.
@@ -48,6 +49,11 @@ impl ColourCensus {
         self.patterns.most_in_cell(self.pattern_queens)
     }
 
+    /// A bound on the partial patterns of any cell, while they are listed.
+    pub fn widest_search(&self) -> f64 {
+        self.patterns.widest_in_cell(self.pattern_queens)
+    }
+
     /// The share of the patterns that survive one queen of a query. Forced queens attack no open square.
     pub fn survival(&self) -> f64 {
         let diagonals = (self.queries.size - (self.queries.forced + self.patterns.forced) as f64).max(1.0);
@@ -66,26 +72,35 @@ pub struct Census {
     pub free_columns: f64,
     /// The share of open squares among the other rows and columns.
     density: f64,
-    columns: usize,
-    /// The open squares of each row, the most first.
+    /// The open squares of each row that is not forced: first the rows that every cell has, then the fullest.
     open_in_rows: Vec<usize>,
+    /// The open squares that those rows have in each column, the most first.
+    open_in_columns: Vec<usize>,
+    /// For each row with an open square, in the order of placing, whether it is forced.
+    is_forced: Vec<bool>,
 }
 
 impl Census {
     fn new(open: &Squares, lattice: &Lattice) -> Self {
-        let rows = (0..lattice.rows.len()).filter(|&row| lattice.allowed(row).len() > 0);
-        let (forced, free): (Vec<_>, Vec<_>) = rows.partition(|&row| lattice.is_forced(open, row));
+        let rows: Lines = (0..lattice.rows.len()).filter(|&row| lattice.allowed(row).len() > 0).collect();
+        let (forced, mut free): (Vec<_>, Vec<_>) = rows.iter().partition(|&row| lattice.is_forced(open, row));
         let free_columns = Lines(free.iter().fold(0, |columns, &row| columns | lattice.allowed(row).0)).len();
         let squares: usize = free.iter().map(|&row| lattice.allowed(row).len()).sum();
-        let mut open_in_rows: Vec<_> = free.iter().map(|&row| lattice.allowed(row).len()).collect();
-        open_in_rows.sort_unstable_by(|one, other| other.cmp(one));
+        // A row with no open square of the other colour has a queen of this one in every cell.
+        let is_optional =
+            |row| open.rows()[lattice.rows.on_board(row)].count_ones() as usize > lattice.allowed(row).len();
+        free.sort_unstable_by_key(|&row| (is_optional(row), Reverse(lattice.allowed(row).len())));
+        let in_column = |column| free.iter().filter(|&&row| lattice.allowed(row).contains(column)).count();
+        let mut open_in_columns: Vec<_> = (0..lattice.columns.len()).map(in_column).collect();
+        open_in_columns.sort_unstable_by_key(|&open| Reverse(open));
         Self {
             size: open.size().max(4) as f64,
             forced: forced.len(),
             free_columns: free_columns as f64,
             density: squares as f64 / (free.len() * free_columns).max(1) as f64,
-            columns: lattice.columns.len(),
-            open_in_rows,
+            open_in_rows: free.iter().map(|&row| lattice.allowed(row).len()).collect(),
+            open_in_columns,
+            is_forced: lattice.placing_order(rows).into_iter().map(|row| forced.contains(&row)).collect(),
         }
     }
 
@@ -106,24 +121,55 @@ impl Census {
         (rows * queens.saturating_sub(self.forced) + queens / 2) / queens.max(1)
     }
 
-    /// A bound on the ways to go on from `rows.start` queens to `rows.end`, of so many `queens`, with any columns.
+    /// The most forced queens among the first `rows` of so many `queens`, as when the others take the last free rows.
+    pub fn most_forced_among(&self, rows: usize, queens: usize) -> usize {
+        let mut unused_rows = 0..self.is_forced.len().saturating_sub(queens);
+        let taken = self.is_forced.iter().filter(|&&is_forced| is_forced || unused_rows.next().is_none());
+        taken.take(rows).filter(|&&is_forced| is_forced).count()
+    }
+
+    /// A bound on the ways to go on from `rows.start` queens to `rows.end`, of so many `queens`, with any columns: the
+    /// mean for the rows with the most open squares, times the envelope.
     pub fn most_on_rows(&self, rows: Range<usize>, queens: usize) -> f64 {
-        // Constraints only take placements away from those of an empty board.
-        let mean: f64 = rows.clone().map(|placed| (self.columns - placed) as f64 * self.peace(placed)).product();
-        let free = self.open_in_rows.iter().take(rows.len().min(queens.saturating_sub(self.forced))).zip(0..);
-        let ways = free.map(|(&open, placed)| (self.free_columns - f64::from(placed)).clamp(1.0, open as f64));
-        (mean * above_mean(ROWS_ABOVE_MEAN, rows.end)).min(ways.product())
+        // Any of the first rows may be forced, so this many free queens at least stand before the range.
+        let before = rows.start.saturating_sub(self.forced);
+        let free = rows.len().min(queens.saturating_sub(self.forced + before));
+        let ways = |(&open, placed): (&usize, usize)| {
+            (self.free_columns - placed as f64).max(1.0) * open as f64 / self.free_columns * self.peace(placed)
+        };
+        let mean: f64 = self.fullest_rows(queens).iter().zip(before..before + free).map(ways).product();
+        mean.max(1.0) * above_mean(ROWS_ABOVE_MEAN, rows.end)
     }
 
     /// A bound on the placements of so many queens on any given rows and columns.
     fn most_in_cell(&self, queens: usize) -> f64 {
-        let mean: f64 = (0..queens).map(|placed| (placed + 1) as f64 * self.peace(placed)).product();
-        let free = queens.saturating_sub(self.forced);
-        // By Brègman's theorem a row with r squares adds a factor of at most r!^(1/r), which is at most (r + 1) / 2.
-        let rows = self.open_in_rows.iter().take(free).map(|&open| (open.min(free) + 1) as f64 / 2.0);
-        (mean * above_mean(CELL_ABOVE_MEAN, queens))
-            .min(rows.product())
-            .min((1..=free).map(|factor| factor as f64).product())
+        self.levels_in_cell(queens).last().unwrap_or(1.0).max(1.0)
+            * above_mean(CELL_ABOVE_MEAN, queens.saturating_sub(self.forced))
+    }
+
+    /// The same for the widest level of the search that lists them. Among few open squares, most ways die out late.
+    fn widest_in_cell(&self, queens: usize) -> f64 {
+        let levels =
+            self.levels_in_cell(queens).zip(1..).map(|(level, placed)| level * above_mean(ROWS_ABOVE_MEAN, placed));
+        levels.fold(self.most_in_cell(queens), f64::max)
+    }
+
+    /// The mean number of placements after each free queen, on the rows and the columns with the most open squares.
+    fn levels_in_cell(&self, queens: usize) -> impl Iterator<Item = f64> {
+        let (free, squares) = (queens.saturating_sub(self.forced), self.open_in_rows.iter().sum::<usize>() as f64);
+        let fullest = self.fullest_rows(queens).into_iter().zip(&self.open_in_columns).zip(0..free);
+        fullest.scan(1.0, move |level, ((row, &column), placed)| {
+            let density = ((row * column) as f64 / squares).min(1.0);
+            *level *= (free - placed) as f64 * density * self.peace(placed);
+            Some(*level)
+        })
+    }
+
+    /// The open squares of the free rows in the fullest set for so many queens, the most first.
+    fn fullest_rows(&self, queens: usize) -> Vec<usize> {
+        let mut rows: Vec<_> = self.open_in_rows.iter().copied().take(queens.saturating_sub(self.forced)).collect();
+        rows.sort_unstable_by_key(|&open| Reverse(open));
+        rows
     }
 
     /// The chance that a queen shares no diagonal with those already `placed`.

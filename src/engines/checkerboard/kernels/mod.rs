@@ -25,6 +25,7 @@ mod tally;
 mod tests;
 
 use super::tasks::{Place, Tasks};
+use crate::engines::cells::choices::Choice;
 use crate::engines::cells::colour::Shade;
 use crate::engines::cells::placements::Placer;
 use crate::run::{Cancel, Cancelled, Executor, Group, Reusable, Shared, Task, TaskList, open_groups_to_feed};
@@ -105,7 +106,9 @@ impl Executor for Cpu {
     }
 
     fn memory(&self, threads: usize) -> u64 {
-        model::bytes(self.models(), self.open_groups(threads), threads)
+        // The phases share out the sets of each of the four axes.
+        let sets = (4 * size_of::<Choice>() as u64) << self.tasks.split.open.size().div_ceil(2);
+        model::bytes(self.models(), self.open_groups(threads), threads).saturating_add(sets)
     }
 
     fn open_groups(&self, threads: usize) -> usize {

@@ -12,7 +12,7 @@ use crate::engines::cells::census::ColourCensus;
 use crate::engines::cells::choices::longest;
 use crate::engines::cells::colour::Shade;
 use crate::engines::cells::phase::Phase;
-use crate::engines::checkerboard::tasks::{PATTERN_BLOCK, QUERY_BLOCK, Tasks, block_sizes};
+use crate::engines::checkerboard::tasks::{Tasks, block_sizes};
 
 /// Nanoseconds for a task, for the counts of one A, B and C, and for listing one query and one pattern.
 const PER_TASK: f64 = 20_000.0;
@@ -142,7 +142,8 @@ impl ColourModel {
 
     /// The keys of each family of lists for the dense kernel, or of one for the sparse, in lists that may have doubled.
     fn key_bytes(&self) -> f64 {
-        let (families, kept) = if self.method.kernel == Kernel::Dense { (QUERY_BLOCK, 2) } else { (1, 0) };
+        let (families, kept) =
+            if self.method.kernel == Kernel::Dense { (self.lists.ceil() as usize, 2) } else { (1, 0) };
         self.most_keys() * ((2 * families + 1) * size_of::<Key>() + kept * size_of::<KeptKey>()) as f64
     }
 
@@ -151,12 +152,12 @@ impl ColourModel {
         let one_set = LANES as f64 * self.census.most_patterns();
         let sieved = match self.method.kernel {
             Kernel::Dense => 2.0 * one_set,
-            Kernel::Sparse => (PATTERN_BLOCK as f64 * one_set).min(ENOUGH_PATTERNS as f64 + one_set),
+            Kernel::Sparse => (self.pattern_sets.ceil() * one_set).min(ENOUGH_PATTERNS as f64 + one_set),
         };
-        // A search is up to twice as wide as its result. Each list of the sieve has room for the one before it, and
-        // only a queen that is not forced makes that shorter, by half or more.
-        let forced = self.census.queries.forced.min(self.method.depth);
-        2.0 * 50.0 * one_set + (3 + forced) as f64 * 15.0 * sieved
+        // Each list of the sieve has room for the one before it, and only a queen that is not forced makes that
+        // shorter, by half or more.
+        let forced = self.census.queries.most_forced_among(self.method.depth, self.census.query_queens);
+        50.0 * LANES as f64 * self.census.widest_search() + (3 + forced) as f64 * 15.0 * sieved
     }
 
     /// The planes that the dense kernel may keep: about twice those of all keys, for an average set of rows.

@@ -80,8 +80,8 @@ impl Limits {
                 let padded = grown + 16.0 * (1u32 << (phase.size / 2)) as f64;
                 *bytes = bytes.max(9.0 * padded.min(self.level as f64) + 2.3 * SPARE_BYTES as f64);
             }
-            // The search for the patterns has two levels of five fields, up to twice as long as its result.
-            patterns = patterns.max(most * (100 + 2 * size_of::<Placement>()) as f64);
+            // The search for the patterns has two levels of five fields.
+            patterns = patterns.max(50.0 * colour.widest_search() + most * (2 * size_of::<Placement>()) as f64);
             endings = endings.max(2 * layouts.class_bytes(phase, colour.query_queens));
         }
         let tables = self.stored * size_of::<u32>() + self.sets_c * Tally::BYTES_PER_C;
