@@ -106,6 +106,13 @@ pub enum Error {
     #[error("the subtotals do not add up to a possible count, so one of them is wrong; count again")]
     ImpossibleTotal,
 
+    /// Two complete counts differ. Each is an engine with its total.
+    #[error(
+        "the engines disagree: {} counted {}, and {} {}. Suspect the hardware; if it happens again on another machine, \
+         report it as a bug", .0.0, .0.1, .1.0, .1.1
+    )]
+    EnginesDisagree((Engine, u128), (Engine, u128)),
+
     /// A total fails the test of [`Counter::unique_from_total`](crate::Counter::unique_from_total).
     #[error(
         "{total} cannot be the count: by Burnside's lemma, it and the {terms} from the symmetric solutions must add up \
@@ -118,7 +125,7 @@ pub enum Error {
         terms: u128,
     },
 
-    /// Two counts of the task with this number differ, in [`Counter::run_repeatedly`](crate::Counter::run_repeatedly).
+    /// Two counts of the task with this number differ, in a benchmark.
     #[error("two counts of task {0} differ; suspect the hardware")]
     Unrepeatable(usize),
 

@@ -20,7 +20,6 @@
 //!
 //! Inside, data flows one way: puzzle → engine → tasks → runner → total. docs/architecture.md maps the modules.
 
-#![cfg_attr(not(any(feature = "gpu", windows)), forbid(unsafe_code))]
 #![warn(clippy::missing_errors_doc)]
 
 mod bits;
@@ -28,6 +27,7 @@ mod checkpoint;
 mod count;
 mod engines;
 mod error;
+mod event;
 mod list;
 mod merge;
 pub mod oeis;
@@ -35,16 +35,23 @@ pub mod oeis;
 pub mod probe;
 mod puzzle;
 mod run;
+mod saved;
 mod simd;
 
 pub use checkpoint::{CheckpointError, Source};
-pub use count::{Count, Counter, Estimate, Event, Run};
+pub use count::{Count, Counter, Estimate, Run};
 pub use engines::{Engine, Gpu};
 pub use error::{Error, GpuError};
+pub use event::Event;
 pub use list::{Lister, Solutions};
+#[doc(hidden)]
+pub use merge::Dispute;
 pub use merge::{Contribution, Merged, ShardStatus};
 pub use puzzle::{Board, Puzzle, Square};
-pub use run::{Cancel, MAX_THREADS, Progress, Shard, cpu_name, usable_cpus};
+#[doc(hidden)]
+pub use run::cpu_name;
+pub use run::{Cancel, MAX_THREADS, Progress, Shard, usable_cpus};
+pub use saved::SavedWork;
 pub use simd::InstructionSet;
 
 #[cfg(doctest)]

@@ -1,9 +1,10 @@
-//! What a checkpoint says about one task: its subtotal and, from format 2, who counted it in how much time.
+//! What a checkpoint says about one count of a task: the subtotal, who counted it, and in how much time.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
 
-#[derive(Clone, Debug, PartialEq)]
+/// Equal entries are copies of one count of the task. Entries that differ come from separate counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
     pub task: usize,
     pub subtotal: u128,
@@ -11,21 +12,24 @@ pub struct Entry {
     pub credit: Option<Credit>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Credit {
-    pub worker: Arc<Worker>,
+    pub worker: WorkerId,
     /// How long the task kept one core busy, or the GPU.
     pub microseconds: u64,
 }
 
+/// A random number for each run and device. In format 2, runs on the same kind of device share a number.
+pub type WorkerId = u64;
+
+pub type Workers = BTreeMap<WorkerId, Worker>;
+
 /// A release on a kind of device. It names no user and no host, as checkpoints are meant to be published.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Worker {
-    /// Comes from the rest, so it is the same in every file.
-    pub id: u32,
     pub version: String,
     pub is_gpu: bool,
-    /// How many tasks it counted at once.
+    /// How many tasks the worker counted at once.
     pub cores: usize,
     pub device: String,
 }
@@ -34,8 +38,7 @@ impl Worker {
     /// The texts may be a driver's or a stranger's, and must neither break a line nor drive a terminal.
     pub fn new(version: &str, is_gpu: bool, cores: usize, device: &str) -> Self {
         let plain = |text: &str| text.replace(char::is_control, " ").split_whitespace().collect::<Vec<_>>().join(" ");
-        let worker = Self { id: 0, version: plain(version), is_gpu, cores: cores.max(1), device: plain(device) };
-        Self { id: crc32fast::hash(worker.to_string().as_bytes()), ..worker }
+        Self { version: plain(version), is_gpu, cores: cores.max(1), device: plain(device) }
     }
 
     pub fn parse(text: &str) -> Option<Self> {

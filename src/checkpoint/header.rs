@@ -5,13 +5,13 @@ use crate::engines::Request;
 use crate::run::Task;
 use crate::{Puzzle, Shard, Square};
 
-/// The format of new files. One that is there keeps its own, so that the release that started it can go on with it.
-pub const FORMAT: u32 = 2;
+/// The format that this release writes. It reads all earlier ones.
+pub const FORMAT: u32 = 3;
 pub const MAGIC: &str = "nqueens checkpoint ";
+pub const HEADER_LINES: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
-    pub format: u32,
     pub request: Request,
     pub shard: Shard,
     pub tasks: usize,
@@ -38,17 +38,13 @@ impl Header {
     pub fn new(request: Request, shard: Shard, tasks: &[Task]) -> Self {
         let mut fingerprint = Fingerprint::default();
         tasks.iter().for_each(|&task| fingerprint.add(task));
-        Self { format: FORMAT, request, shard, tasks: tasks.len(), fingerprint: fingerprint.finish() }
+        Self { request, shard, tasks: tasks.len(), fingerprint: fingerprint.finish() }
     }
 
-    pub fn in_format(self, format: u32) -> Self {
-        Self { format, ..self }
-    }
-
-    /// Whether a file with the header `found` has the request, the shard and the tasks of this one, in any format.
-    pub fn expect(&self, found: &Self) -> Result<(), CheckpointError> {
-        found.expect_count(self.request, self.shard)?;
-        if *self == found.in_format(self.format) { Ok(()) } else { Err(CheckpointError::OtherPlan) }
+    /// Fails unless a file with the header `found` has the request and the tasks of this header, in any shard.
+    pub fn expect_tasks(&self, found: &Self) -> Result<(), CheckpointError> {
+        found.expect_count(self.request, found.shard)?;
+        if *found == (Self { shard: found.shard, ..*self }) { Ok(()) } else { Err(CheckpointError::OtherPlan) }
     }
 
     pub fn expect_count(&self, request: Request, shard: Shard) -> Result<(), CheckpointError> {
@@ -64,16 +60,16 @@ impl Header {
         })
     }
 
-    pub fn text(&self) -> String {
-        format!("{}checksum {:08x}\n", self.fields(), self.checksum())
+    pub fn text(&self, format: u32) -> String {
+        format!("{}checksum {:08x}\n", self.fields(format), self.checksum(format))
     }
 
-    pub fn checksum(&self) -> u32 {
-        checksum(0, &self.fields())
+    pub fn checksum(&self, format: u32) -> u32 {
+        checksum(0, &self.fields(format))
     }
 
-    fn fields(&self) -> String {
-        let Self { format, request: Request { puzzle, unique, engine }, shard, tasks, fingerprint } = self;
+    fn fields(&self, format: u32) -> String {
+        let Self { request: Request { puzzle, unique, engine }, shard, tasks, fingerprint } = self;
         let list =
             |squares: &mut dyn Iterator<Item = Square>| -> String { squares.map(|it| format!(" {it}")).collect() };
         let (size, queens, blocked) = (puzzle.size(), list(&mut puzzle.queens()), list(&mut puzzle.blocked()));
@@ -83,7 +79,7 @@ impl Header {
         )
     }
 
-    pub fn parse(lines: &[&str]) -> Option<Self> {
+    pub fn parse(lines: &[&str], format: u32) -> Option<Self> {
         let field = |name: &str| lines.iter().find_map(|line| line.strip_prefix(name)).map(str::trim);
         let squares =
             |name| field(name)?.split_whitespace().map(|square| square.parse().ok()).collect::<Option<Vec<Square>>>();
@@ -92,13 +88,12 @@ impl Header {
         let puzzle = squares("blocked")?.into_iter().try_fold(puzzle, Puzzle::with_block).ok()?;
         let engine = field("engine")?.parse().ok()?;
         let header = Self {
-            format: field(MAGIC)?.parse().ok().filter(|format| (1..=FORMAT).contains(format))?,
             request: Request { puzzle, unique: field("unique")?.parse().ok()?, engine },
             shard: field("shard")?.parse().ok()?,
             tasks: field("tasks")?.parse().ok()?,
             fingerprint: u32::from_str_radix(field("fingerprint")?, 16).ok()?,
         };
-        header.text().lines().eq(lines.iter().copied()).then_some(header)
+        header.text(format).lines().eq(lines.iter().copied()).then_some(header)
     }
 }
 

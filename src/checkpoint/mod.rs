@@ -2,24 +2,47 @@
 //!
 //! This module reads and writes the files. It plans nothing and counts nothing.
 
+mod contents;
 mod entry;
 mod file;
-mod format;
 mod header;
+mod ledger;
+mod line;
 mod system;
 
-pub(crate) use entry::{Credit, Entry, Worker};
-pub(crate) use file::{CheckpointFile, folder_of, read};
-#[cfg(test)]
-pub(crate) use format::Lines;
-pub(crate) use format::{Saved, file_bytes};
+pub(crate) use contents::{Contents, Section};
+pub(crate) use entry::{Credit, Entry, Worker, WorkerId, Workers};
+pub(crate) use file::CheckpointFile;
 #[cfg(test)]
 pub(crate) use header::Fingerprint;
 pub(crate) use header::Header;
+pub(crate) use ledger::{Ledger, disagreement};
+pub(crate) use line::{Line, file_bytes};
+pub(crate) use system::sync;
 
 use crate::Error;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
+
+/// Reads a file that may still be growing, or a pipe, and takes no lock.
+pub(crate) fn read(path: &Path) -> Result<Contents, Error> {
+    let read = || match path.is_dir() {
+        true => Err(CheckpointError::NotACheckpoint),
+        false => Contents::parse(&contents::read_bytes(File::open(path).map_err(CheckpointError::Open)?)?),
+    };
+    read().map_err(|problem| problem.at(path))
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref())
+}
+
+/// A checksum of a file's full path. It tells the file from its copies, without naming a user or a host.
+fn place_of(path: &Path) -> Option<u32> {
+    let full = folder_of(path).canonicalize().ok()?.join(path.file_name()?);
+    Some(crc32fast::hash(full.as_os_str().as_encoded_bytes()))
+}
 
 /// Why a checkpoint file cannot be used. Except after [`Self::Write`], the file is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -61,8 +84,8 @@ pub enum CheckpointError {
     #[error("this file is {0}, and stays as it is; name a new file")]
     Occupied(&'static str),
 
-    /// This line fails its checksum.
-    #[error("line {0} is damaged; delete that line to have its task counted again")]
+    /// This line fails its checksum. It is only a warning: the line is left out, and its task is counted again.
+    #[error("line {0} is damaged and is left out")]
     DamagedLine(usize),
 
     /// The file belongs to another puzzle, engine or shard.
@@ -80,7 +103,7 @@ pub enum CheckpointError {
 
     /// Two counts of one task differ.
     #[error(
-        "task {task} has the subtotal {here} here, but {elsewhere} {source_of_other}; delete the faulty file, and count its shard again"
+        "task {task} has the subtotal {here} here, but {elsewhere} {source_of_other}; `nqueens merge` on the same files says how to settle it"
     )]
     Disagreement {
         /// The task's number.

@@ -17,15 +17,19 @@ pub fn open_locked(path: &Path, options: &mut OpenOptions) -> Result<File, Check
     if let Err(std::fs::TryLockError::WouldBlock) = file.try_lock() { Err(CheckpointError::InUse) } else { Ok(file) }
 }
 
-/// A lock on Windows would keep `merge` from reading, so the file is opened to be shared with readers only.
+/// A lock on Windows would keep `merge` from reading, so the file is opened to be shared with no other writer.
+/// It may still be removed or renamed, as on other systems.
 #[cfg(windows)]
 pub fn open_locked(path: &Path, options: &mut OpenOptions) -> Result<File, CheckpointError> {
     use std::os::windows::fs::OpenOptionsExt;
     const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_DELETE: u32 = 4;
     const ERROR_SHARING_VIOLATION: i32 = 32;
-    options.read(true).write(true).share_mode(FILE_SHARE_READ).open(path).map_err(|error| match error.raw_os_error() {
-        Some(ERROR_SHARING_VIOLATION) => CheckpointError::InUse,
-        _ => CheckpointError::Open(error),
+    options.read(true).write(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path).map_err(|error| {
+        match error.raw_os_error() {
+            Some(ERROR_SHARING_VIOLATION) => CheckpointError::InUse,
+            _ => CheckpointError::Open(error),
+        }
     })
 }
 

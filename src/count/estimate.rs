@@ -1,7 +1,7 @@
 //! What a count would cost: quickly from a model, or from a sample of its tasks on this machine.
 
 use super::Counter;
-use crate::run::{FEW_DRAWS, Outline, Sample};
+use crate::run::{FEW_DRAWS, Outline, Sample, thread_count};
 use crate::{Engine, Error, checkpoint};
 use std::time::{Duration, Instant};
 
@@ -76,8 +76,8 @@ impl Counter {
     ///
     /// Those with which [`Self::run`] would refuse its settings, or its memory.
     pub fn estimate(&self) -> Result<Duration, Error> {
-        let (_, threads, outline) = self.outline_anew()?;
-        outline.footprint(threads).check()?;
+        let (_, outline) = self.outline_anew()?;
+        let threads = outline.threads(self.threads)?;
         Ok(duration(outline.nanoseconds() / 1e9 / outline.cores(threads) as f64))
     }
 
@@ -98,12 +98,13 @@ impl Counter {
     ///
     /// Those of [`Self::run`], except for memory and checkpoints.
     pub fn estimate_by_sampling(&self, budget: Duration) -> Result<Estimate, Error> {
-        let (start, (request, threads, outline)) = (Instant::now(), self.outline_anew()?);
+        let (start, (request, outline)) = (Instant::now(), self.outline_anew()?);
+        let threads = outline.threads(self.threads).or_else(|_| thread_count(self.threads))?;
         let (footprint, cores) = (outline.footprint(threads), outline.cores(threads));
         let (memory, fits, model) = (footprint.resident(), footprint.check().is_ok(), self.by_model(&outline));
         // Threads beyond the cores would only make each task take longer.
         let most_threads = if self.gpu.is_some() { outline.useful_threads(threads) } else { cores };
-        let fitting = (1..=most_threads.max(1)).rev().find(|&threads| outline.footprint(threads).check().is_ok());
+        let fitting = outline.fitting_threads(most_threads.max(1)).ok();
         // A GPU counts its sample twice.
         let rounds = if self.gpu.is_some() { 2.0 } else { 1.0 };
         let can_finish_a_task =

@@ -1,32 +1,19 @@
 //! Counting: from a puzzle and its settings, through tasks, to a total.
 
-mod autosave;
 mod burnside;
 mod estimate;
-mod event;
-mod ledger;
 mod repeat;
-mod saver;
 mod work;
 
 pub use estimate::Estimate;
-pub use event::Event;
 
-use crate::checkpoint::{self, CheckpointFile, Saved};
 use crate::engines::Request;
 use crate::run::{self, Outline};
+use crate::saved::{Autosave, Places};
 use crate::simd::Backend;
-use crate::{Cancel, Engine, Error, Gpu, InstructionSet, Puzzle, Shard};
-use autosave::Autosave;
-use ledger::Ledger;
-use saver::{Owner, Saver};
-use std::cell::LazyCell;
+use crate::{Cancel, Engine, Error, Event, Gpu, InstructionSet, Puzzle, SavedWork, Shard};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
-use work::Work;
-
-/// An automatic file is not resumed if that should take this many times as long as starting anew.
-const MOST_TIMES_SLOWER: f64 = 6.0;
+use std::time::Duration;
 
 /// A count and its settings.
 ///
@@ -52,9 +39,8 @@ pub struct Counter {
     instruction_set: InstructionSet,
     gpu: Option<Gpu>,
     cancel: Cancel,
-    checkpoint: Option<PathBuf>,
-    autosave: Option<Autosave>,
-    keep_autosave: bool,
+    places: Places,
+    owner: Option<SavedWork>,
 }
 
 /// A finished count.
@@ -81,6 +67,12 @@ pub struct Run {
     pub elapsed: Duration,
     /// The share of the work that came from a checkpoint, from 0 to 1.
     pub resumed: f64,
+    /// The time that the tasks have kept cores busy, in this run and in those that it resumed.
+    pub core_time: Duration,
+    /// The same for GPUs.
+    pub gpu_time: Duration,
+    /// Whether the [`Counter::gpu`] counted any task in this run.
+    pub used_gpu: bool,
 }
 
 impl Counter {
@@ -94,9 +86,8 @@ impl Counter {
             instruction_set: InstructionSet::best(),
             gpu: None,
             cancel: Cancel::new(),
-            checkpoint: None,
-            autosave: None,
-            keep_autosave: false,
+            places: Places::default(),
+            owner: None,
         }
     }
 
@@ -110,7 +101,7 @@ impl Counter {
         Self { engine: engine.into(), ..self }
     }
 
-    /// Sets the number of threads. `None` takes the CPUs that the process may use.
+    /// Sets the number of threads. `None` takes the CPUs that the process may use, or as many as fit in memory.
     pub fn threads(self, threads: impl Into<Option<usize>>) -> Self {
         Self { threads: threads.into(), ..self }
     }
@@ -141,20 +132,29 @@ impl Counter {
     }
 
     /// Saves finished work to `file`, and resumes from it if it exists. The file stays when the count ends.
-    pub fn checkpoint(self, file: impl Into<PathBuf>) -> Self {
-        Self { checkpoint: Some(file.into()), ..self }
+    pub fn checkpoint(mut self, file: impl Into<PathBuf>) -> Self {
+        self.places.checkpoint = Some(file.into());
+        self
+    }
+
+    /// Leaves out the tasks that `file`, a checkpoint of any shard of the same count, has finished. Each call adds a
+    /// file. The file is only read. Its subtotals go into the total, but not into this count's own checkpoint.
+    pub fn skip(mut self, file: impl Into<PathBuf>) -> Self {
+        self.places.skip.push(file.into());
+        self
     }
 
     /// Without a [`Self::checkpoint`], starts saving to a new file in `folder` once the count has run for `after`.
-    /// If an earlier run of this count left such a file, it resumes that. The file is removed when the count finishes.
-    pub fn autosave(self, folder: impl Into<PathBuf>, after: Duration) -> Self {
-        Self { autosave: Some(Autosave { folder: folder.into(), after }), ..self }
+    /// If an earlier run of this count left such a file, it resumes that. The file is removed when the count finishes,
+    /// unless it may be somebody's own: a name proves nothing, so the file itself must say that it is automatic.
+    pub fn autosave(mut self, folder: impl Into<PathBuf>, after: Duration) -> Self {
+        self.places.autosave = Some(Autosave { folder: folder.into(), after });
+        self
     }
 
-    /// Leaves the [`Self::autosave`] file for the caller to remove, once the result is safe.
-    /// [`Event::Saving`] names it.
-    pub fn keep_autosave(self, keep_autosave: bool) -> Self {
-        Self { keep_autosave, ..self }
+    /// Hands the count's file to `owner`, which removes an automatic one only when the caller says so.
+    pub fn keep_with(self, owner: &SavedWork) -> Self {
+        Self { owner: Some(owner.clone()), ..self }
     }
 
     /// Counts.
@@ -163,7 +163,8 @@ impl Counter {
     ///
     /// Before it counts: [`Error::Threads`], [`Error::MissingInstructionSet`] or [`Error::UniqueWithConstraints`] for
     /// its settings, [`Error::Memory`] if it cannot fit, and [`Error::Checkpoint`] for a file that it cannot use.
-    /// Later: [`Error::Cancelled`], [`Error::Checkpoint`] if saving fails, [`Error::Spawn`] and [`Error::Gpu`].
+    /// Later: [`Error::Cancelled`], [`Error::Checkpoint`] if saving to a [`Self::checkpoint`] fails for a minute or at the
+    /// end, [`Error::Spawn`] and [`Error::Gpu`].
     pub fn run(&self) -> Result<Count, Error> {
         self.run_with(|_| {})
     }
@@ -174,8 +175,13 @@ impl Counter {
     ///
     /// Those of [`Self::run`].
     pub fn run_with(&self, mut on_event: impl FnMut(Event)) -> Result<Count, Error> {
-        let (ledger, run) = self.count(Shard::WHOLE, &mut on_event)?;
-        Ok(Count { solutions: ledger.request.total(ledger.subtotals())?, run })
+        let owner = self.owner.clone().unwrap_or_default();
+        let (subtotals, run) = self.count(Shard::WHOLE, &owner, &mut on_event)?;
+        let solutions = self.request(Some(run.engine)).total(subtotals)?;
+        if self.owner.is_none() {
+            owner.release(None).iter().flatten().for_each(|note| on_event(Event::Note(note)));
+        }
+        Ok(Count { solutions, run })
     }
 
     /// Does one shard of the count. Its result goes only to the [`Self::checkpoint`], for [`Merged`](crate::Merged).
@@ -184,31 +190,48 @@ impl Counter {
     ///
     /// Those of [`Self::run`], and [`Error::ShardWithoutCheckpoint`].
     pub fn run_shard(&self, shard: Shard, mut on_event: impl FnMut(Event)) -> Result<Run, Error> {
-        if self.checkpoint.is_none() {
+        if self.places.checkpoint.is_none() {
             return Err(Error::ShardWithoutCheckpoint);
         }
-        self.count(shard, &mut on_event).map(|(_, run)| run)
+        self.count(shard, &self.owner.clone().unwrap_or_default(), &mut on_event).map(|(_, run)| run)
     }
 
     /// The engine that would count: the one that was set, or that of the checkpoint, or the best for the puzzle.
+    #[doc(hidden)]
     pub fn chosen_engine(&self) -> Engine {
-        let saved = self
-            .checkpoint
-            .as_deref()
-            .filter(|path| path.is_file())
-            .and_then(|path| checkpoint::read(path).ok().flatten());
-        self.request(saved.map(|saved| saved.header.request.engine)).engine
+        self.request(self.begun_engine()).engine
     }
 
-    fn check_settings(&self) -> Result<(usize, Backend), Error> {
+    /// The engine of the files that were named, if one of them has begun.
+    #[doc(hidden)]
+    pub fn begun_engine(&self) -> Option<Engine> {
+        self.owner.clone().unwrap_or_default().begun_engine(&self.places)
+    }
+
+    /// This count, and a second one by another engine to verify it. The second skips nothing, saves to a file of its
+    /// own, and stays on the CPU unless it is by `stars`.
+    #[doc(hidden)]
+    pub fn with_verifier(&self) -> [Self; 2] {
+        let (mut first, mut second) = (self.clone().engine(self.chosen_engine()), self.clone());
+        second.places = Places { skip: vec![], is_second: true, partner: first.engine, ..second.places };
+        // A second count that has begun goes on with its own engine, like a first.
+        let begun = second.begun_engine().filter(|&engine| Some(engine) != first.engine);
+        second.engine = begun.or_else(|| first.engine.map(|engine| engine.best_other_for(&self.puzzle)));
+        second.gpu.take_if(|_| second.engine != Some(Engine::Stars));
+        first.places.partner = second.engine;
+        [first, second]
+    }
+
+    fn check_settings(&self) -> Result<Backend, Error> {
         self.puzzle.check_unique(self.unique)?;
-        Ok((run::thread_count(self.threads)?, Backend::new(self.instruction_set)?))
+        run::thread_count(self.threads)?;
+        Backend::new(self.instruction_set)
     }
 
-    /// The request, the threads and the outline of a count that resumes nothing.
-    fn outline_anew(&self) -> Result<(Request, usize, Outline), Error> {
-        let ((threads, backend), request) = (self.check_settings()?, self.request(None));
-        Ok((request, threads, request.outline_on(self.gpu.as_ref(), backend)?))
+    /// The request and the outline of a count that resumes nothing.
+    fn outline_anew(&self) -> Result<(Request, Outline), Error> {
+        let (backend, request) = (self.check_settings()?, self.request(None));
+        Ok((request, request.outline_on(self.gpu.as_ref(), backend)?))
     }
 
     fn request(&self, saved_engine: Option<Engine>) -> Request {
@@ -218,48 +241,5 @@ impl Counter {
             .or(self.gpu.as_ref().map(|_| Engine::Stars))
             .unwrap_or_else(|| Engine::best_for(&self.puzzle));
         Request { puzzle: self.puzzle, unique: self.unique, engine }
-    }
-
-    fn count(&self, shard: Shard, on_event: &mut dyn FnMut(Event)) -> Result<(Ledger, Run), Error> {
-        let start = Instant::now();
-        let (threads, backend) = self.check_settings()?;
-        let opened = match &self.checkpoint {
-            Some(path) => CheckpointFile::open(path)?,
-            None => self.find_autosave(),
-        };
-        let request = self.request(opened.as_ref().map(|(_, saved)| saved.header.request.engine));
-        let outline = request.outline_on(self.gpu.as_ref(), backend)?;
-        let mut work = Work::prepare((request, shard), opened, outline, (threads, self.instruction_set), &self.cancel)?;
-        let saver = self.saver(&mut work, start, on_event)?;
-        let (ledger, resumed) = work.count(saver, &self.cancel, on_event)?;
-        let (engine, instruction_set) = (request.engine, self.instruction_set);
-        Ok((ledger, Run { engine, instruction_set, threads, elapsed: start.elapsed(), resumed }))
-    }
-
-    /// A file of another engine than the best is welcome too, as after an upgrade, unless it is far slower to finish.
-    fn find_autosave(&self) -> Option<(CheckpointFile, Saved)> {
-        let anew = LazyCell::new(|| self.estimate().unwrap_or(Duration::MAX).as_secs_f64());
-        let time_for = |saved: &Request, left: f64| {
-            if self.request(Some(saved.engine)) != *saved || self.gpu.is_some() && saved.engine != Engine::Stars {
-                return None;
-            } else if left == 0.0 {
-                return Some(Duration::ZERO);
-            }
-            let time = self.clone().engine(saved.engine).estimate().ok()?.as_secs_f64() * left;
-            Some(estimate::duration(time)).filter(|_| time <= MOST_TIMES_SLOWER * *anew)
-        };
-        self.autosave.as_ref()?.find(self.puzzle.size(), time_for)
-    }
-
-    fn saver(&self, work: &mut Work, start: Instant, on_event: &mut dyn FnMut(Event)) -> Result<Saver, Error> {
-        let file = match (work.resumed_file.take(), &self.checkpoint) {
-            (None, Some(path)) => Some(CheckpointFile::create(path, work.ledger.header())?),
-            (file, _) => file,
-        };
-        let owner =
-            if self.checkpoint.is_some() { Owner::Caller } else { Owner::Autosave { keep: self.keep_autosave } };
-        let due =
-            self.autosave.as_ref().and_then(|it| Some((start.checked_add(it.after)?, it.path(self.puzzle.size()))));
-        Ok(Saver::new(owner, file, due, on_event))
     }
 }

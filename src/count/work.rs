@@ -1,73 +1,117 @@
-//! The work of one call: the tasks that a checkpoint already has, and those that are left.
+//! One run: from the work that earlier runs have saved to the last subtotal.
 
-use super::event::Event;
-use super::ledger::Ledger;
-use super::saver::Saver;
-use crate::checkpoint::{CheckpointFile, Header, Saved};
-use crate::engines::Request;
-use crate::run::{self, Outline};
-use crate::{Cancel, Error, InstructionSet, Progress, Shard};
-use std::sync::Arc;
+use super::{Counter, Run, estimate};
+use crate::checkpoint::Header;
+use crate::event::note_threads;
+use crate::run::{self, Counted, Plan};
+use crate::saved::{Crew, Earlier};
+use crate::{Engine, Error, Event, Progress, SavedWork, Shard};
+use std::cell::LazyCell;
+use std::time::{Duration, Instant};
 
-pub struct Work {
-    pub ledger: Ledger,
-    progress: Progress,
-    pending: Vec<usize>,
-    /// The checkpoint that was resumed, ready for more.
-    pub resumed_file: Option<CheckpointFile>,
-}
+/// An automatic file is not resumed if that should take this many times as long as starting anew.
+const MOST_TIMES_SLOWER: f64 = 6.0;
 
-impl Work {
-    /// Plans the count, and takes over what an `opened` checkpoint has. A refusal leaves that file as it was.
-    pub fn prepare(
-        (request, shard): (Request, Shard),
-        opened: Option<(CheckpointFile, Saved)>,
-        outline: Outline,
-        (threads, instruction_set): (usize, InstructionSet),
-        cancel: &Cancel,
-    ) -> Result<Self, Error> {
-        let footprint = outline.footprint(threads);
-        match &opened {
-            // The file may be finished, and then it gives its total on any machine.
-            Some((file, saved)) => saved.header.expect_count(request, shard).map_err(|it| it.at(file.path()))?,
-            None => footprint.check()?,
-        }
-        let plan = Arc::new(outline.plan(cancel)?);
-        let share = shard.tasks(&plan.tasks);
-        let (mut resumed, mut pending, mut resumed_file) = (vec![], share.clone(), None);
-        if let Some((mut file, saved)) = opened {
-            Header::new(request, shard, &plan.tasks).expect(&saved.header).map_err(|it| it.at(file.path()))?;
-            pending.retain(|task| !saved.entries.contains_key(task));
-            if !pending.is_empty() {
-                footprint.check()?;
-                file.resume(&saved)?;
-            }
-            (resumed, resumed_file) = (saved.entries.into_values().collect(), Some(file));
-        }
-        let progress = Progress::of(&plan, &share, &pending, threads);
-        let (counted, workers) = (Vec::with_capacity(pending.len()), Default::default());
-        let ledger = Ledger { request, shard, plan, threads, instruction_set, resumed, counted, workers };
-        Ok(Self { ledger, progress, pending, resumed_file })
-    }
-
-    /// Counts what is left. Returns all finished tasks, and the share of the work that was there already.
-    pub fn count(
-        self,
-        mut saver: Saver,
-        cancel: &Cancel,
+impl Counter {
+    /// Counts what is left of a shard, and returns the subtotals of all its tasks.
+    pub(super) fn count(
+        &self,
+        shard: Shard,
+        owner: &SavedWork,
         on_event: &mut dyn FnMut(Event),
-    ) -> Result<(Ledger, f64), Error> {
-        let Self { mut ledger, mut progress, pending, .. } = self;
-        let plan = Arc::clone(&ledger.plan);
+    ) -> Result<(Vec<u128>, Run), Error> {
+        let (start, backend) = (Instant::now(), self.check_settings()?);
+        let mut earlier = self.open_earlier(owner, on_event)?;
+        let request = self.request(earlier.engine());
+        let outline = request.outline_on(self.gpu.as_ref(), backend)?;
+        earlier.accept(request, shard)?;
+        // Saved work may be finished, and then it gives its total on any machine.
+        let fitting = match outline.threads(self.threads) {
+            Err(refusal) if earlier.engine().is_none() => return Err(refusal),
+            fitting => fitting,
+        };
+
+        let plan = outline.plan(&self.cancel)?;
+        let (header, share) = (Header::new(request, shard, &plan.tasks), shard.tasks(&plan.tasks));
+        let ledger = earlier.ledger(&header, on_event)?;
+        let (finished, pending): (Vec<_>, Vec<_>) = share.iter().partition(|&&task| ledger.has(task));
+        let wanted_threads = run::thread_count(self.threads)?;
+        let threads = if pending.is_empty() { wanted_threads } else { fitting? };
+        note_threads(threads, wanted_threads, on_event);
+        let mut progress = Progress::of(&plan, &share, &pending, threads);
+        if earlier.found().is_some() || !finished.is_empty() && !pending.is_empty() {
+            on_event(Event::Resuming { done: progress.resumed(), found: earlier.found() });
+        }
+
+        let mut run = Run { resumed: progress.resumed(), ..self.new_run(request.engine, threads) };
+        let mut subtotals = Vec::with_capacity(share.len());
+        for entries in finished.iter().map(|&task| ledger.of_task(task).map(|(entry, _)| entry)) {
+            subtotals.extend(entries.clone().take(1).map(|entry| entry.subtotal));
+            entries.filter_map(|entry| ledger.credit(entry)).for_each(|(worker, time)| run.charge(worker.is_gpu, time));
+        }
+        drop(ledger);
+
+        let crew = Crew::new(self.instruction_set, self.gpu.as_ref(), plan.outline.cores(threads));
+        let mut saver = earlier.into_saver((header, &crew), &finished, !pending.is_empty(), start, on_event)?;
         on_event(Event::Progress(progress));
-        let outcome = run::run(&plan, &pending, ledger.threads, cancel, |new| {
-            ledger.counted.extend_from_slice(new);
-            saver.save(&ledger, new.len(), on_event)?;
+        let outcome = run::run(&plan, &pending, threads, &self.cancel, |new| {
+            for counted in new {
+                subtotals.extend((!counted.is_audit).then_some(counted.subtotal));
+                run.add(&plan, counted);
+            }
+            saver.save(new.iter().map(|counted| crew.entry(&plan, counted)), on_event)?;
             progress.add(&plan, new);
             on_event(Event::Progress(progress));
             Ok(())
         });
-        saver.finish(outcome, &ledger, on_event)?;
-        Ok((ledger, progress.resumed()))
+        saver.finish(outcome, on_event)?;
+        Ok((subtotals, Run { elapsed: start.elapsed(), ..run }))
+    }
+
+    /// An automatic file of another engine than the best is welcome too, as after an upgrade, unless it is far slower
+    /// to finish.
+    fn open_earlier(&self, owner: &SavedWork, on_event: &mut dyn FnMut(Event)) -> Result<Earlier, Error> {
+        let mut earlier = Earlier::open(owner, &self.places)?;
+        let fixed = self.engine.or(earlier.engine()).or(self.gpu.as_ref().map(|_| Engine::Stars));
+        let anew = LazyCell::new(|| self.clone().engine(fixed).estimate().unwrap_or(Duration::MAX).as_secs_f64());
+        let time_for = |engine, left: f64| {
+            if let Some(fixed) = fixed.filter(|&fixed| fixed != engine) {
+                return Err(format!("its engine is {engine}, and this count's is {fixed}"));
+            } else if left == 0.0 {
+                return Ok(Duration::ZERO);
+            }
+            let time = self.clone().engine(engine).estimate().map_err(|error| error.to_string())?.as_secs_f64() * left;
+            let too_slow = || format!("starting anew is far faster than finishing it; --engine {engine} resumes it");
+            if time <= MOST_TIMES_SLOWER * *anew { Ok(estimate::duration(time)) } else { Err(too_slow()) }
+        };
+        earlier.find_automatic((self.puzzle, self.unique), &time_for, on_event);
+        Ok(earlier)
+    }
+
+    /// A run that has counted nothing yet.
+    pub(super) fn new_run(&self, engine: Engine, threads: usize) -> Run {
+        Run {
+            engine,
+            instruction_set: self.instruction_set,
+            threads,
+            elapsed: Duration::ZERO,
+            resumed: 0.0,
+            core_time: Duration::ZERO,
+            gpu_time: Duration::ZERO,
+            used_gpu: false,
+        }
+    }
+}
+
+impl Run {
+    pub(super) fn add(&mut self, plan: &Plan, counted: &Counted) {
+        let is_gpu = Crew::is_on_gpu(plan, counted);
+        self.used_gpu |= is_gpu;
+        self.charge(is_gpu, counted.effort);
+    }
+
+    fn charge(&mut self, is_gpu: bool, time: Duration) {
+        let sum = if is_gpu { &mut self.gpu_time } else { &mut self.core_time };
+        *sum = sum.saturating_add(time);
     }
 }

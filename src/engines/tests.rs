@@ -50,7 +50,7 @@ fn describe(request: Request, with_deal: bool) -> String {
     outline.for_each(&mut add).unwrap();
     assert!(len <= outline.most_tasks(), "{request}");
     let mut deal = crc32fast::Hasher::new();
-    for (shard, task) in Shard::new(1, 1000).unwrap().with_siblings(&tasks) {
+    for (shard, task) in Shard::deal(&tasks, 1000) {
         deal.update([shard.index(), task as u32].map(u32::to_le_bytes).as_flattened());
     }
     let deal = if with_deal { format!("{:08x}", deal.finalize()) } else { "-".into() };

@@ -1,4 +1,4 @@
-//! Which releases and devices did the work, and in how much time.
+//! Which releases and devices did the work, in how much time, and how much of it was done twice.
 
 use super::Merged;
 use std::collections::BTreeMap;
@@ -14,20 +14,20 @@ pub struct Contribution {
     pub device: String,
     /// Whether that is a GPU.
     pub is_gpu: bool,
-    /// How many tasks they are.
+    /// How many tasks it counted. A task that it counted in two runs counts twice.
     pub tasks: usize,
     /// Their time on one core, or on the GPU.
     pub time: Duration,
 }
 
 impl Merged {
-    /// Who did the work. A task that several files have counts once.
+    /// Who did the work, second counts included. A count of a task that several files have copies of counts once.
     pub fn contributions(&self) -> Vec<Contribution> {
         let mut sums = BTreeMap::<_, (usize, Duration)>::new();
-        for credit in self.finished().filter_map(|entry| entry.credit.as_ref()) {
-            let (tasks, time) =
-                sums.entry((credit.worker.is_gpu, &credit.worker.version, &credit.worker.device)).or_default();
-            (*tasks, *time) = (*tasks + 1, time.saturating_add(Duration::from_micros(credit.microseconds)));
+        let ledgers = self.counts.iter().map(|work| &work.ledger);
+        for (worker, own) in ledgers.flat_map(|ledger| ledger.entries().filter_map(|entry| ledger.credit(entry))) {
+            let (tasks, time) = sums.entry((worker.is_gpu, &worker.version, &worker.device)).or_default();
+            (*tasks, *time) = (*tasks + 1, time.saturating_add(own));
         }
         let contribution = |((is_gpu, version, device), (tasks, time)): ((_, &String, &String), _)| Contribution {
             version: version.clone(),
@@ -41,6 +41,18 @@ impl Merged {
 
     /// The finished tasks that are in no [`Self::contributions`], as those from files of format 1 are not.
     pub fn untimed_tasks(&self) -> usize {
-        self.finished().filter(|entry| entry.credit.is_none()).count()
+        let ledger = &self.main().ledger;
+        let is_untimed = |task| ledger.of_task(task).all(|(entry, _)| ledger.credit(entry).is_none());
+        ledger.finished().filter(|entry| is_untimed(entry.task)).count()
+    }
+
+    /// How many tasks two separate runs counted alike, audits among them. A copy of a file is no second count.
+    pub fn confirmed_tasks(&self) -> usize {
+        self.main().ledger.confirmed().len()
+    }
+
+    /// How many tasks the whole count has.
+    pub fn tasks(&self) -> usize {
+        self.main().header.tasks
     }
 }

@@ -1,12 +1,13 @@
 //! Writing everything to one checkpoint.
 
 use super::Merged;
-use crate::checkpoint::{CheckpointFile, Saved};
-use crate::{CheckpointError, Error};
+use crate::checkpoint::{CheckpointFile, Contents, Section, disagreement};
+use crate::{CheckpointError, Error, Shard, Source};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 impl Merged {
-    /// Writes one checkpoint of the whole count, with every finished task. It can be merged, audited and
+    /// Writes one checkpoint of the whole count, with every count of every task. It can be merged, audited and
     /// resumed like any.
     ///
     /// Nothing is ever overwritten. A checkpoint of the same whole count that is there already, as from an earlier
@@ -14,41 +15,53 @@ impl Merged {
     ///
     /// # Errors
     ///
-    /// Those of [`Self::include_output`], and [`Error::Checkpoint`] if writing fails.
+    /// [`Error::Checkpoint`] for a file that is foreign, in use, one of those merged or at odds with them, and if writing
+    /// fails.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (path, entries) = (path.as_ref(), self.finished().cloned());
-        let mut file = match self.open_output(path)? {
-            Some((mut file, saved)) => {
-                saved.entries.values().try_for_each(|entry| self.expect_agreement(entry, path))?;
-                file.complete(&saved, entries).map(|()| file)
+        let path = path.as_ref();
+        let (mut file, earlier) = match self.open_output(path)? {
+            Some(opened) => opened,
+            None => (CheckpointFile::create(path, self.main().header)?, Contents::default()),
+        };
+        for work in &self.counts {
+            let sections = earlier.sections.iter().filter(|section| section.header == work.header);
+            let there: BTreeSet<_> = sections.flat_map(|section| &section.entries).collect();
+            for &old in &there {
+                if let Some(new) = work.ledger.of_task(old.task).find(|(new, _)| new.subtotal != old.subtotal) {
+                    return Err(disagreement((old, &Source::File(path.into())), new));
+                }
             }
-            None => CheckpointFile::create(path, self.header).and_then(|mut file| file.append(entries).map(|()| file)),
-        }?;
+            file.add(
+                work.header,
+                work.ledger.entries().filter(|new| !there.contains(new)).copied(),
+                &work.ledger.workers,
+            );
+        }
+        file.claim(&earlier)?;
         file.sync()
     }
 
     /// Takes in what an earlier [`Self::write`] left at `path`, so that the total and an audit are of all that the file
     /// will hold. It refuses what that would refuse, which is worth knowing before a long audit.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Checkpoint`] for a file that is foreign, in use, one of those merged, or at odds with them.
+    #[doc(hidden)]
     pub fn include_output(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let Some((_, saved)) = self.open_output(path.as_ref())? else { return Ok(()) };
-        self.paths.push(path.as_ref().into());
-        self.add(saved, self.paths.len() - 1)
+        let Some((_, earlier)) = self.open_output(path.as_ref())? else { return Ok(()) };
+        self.add(path.as_ref(), &earlier).map(|()| self.choose_main())
     }
 
-    fn open_output(&self, path: &Path) -> Result<Option<(CheckpointFile, Saved)>, Error> {
+    fn open_output(&self, path: &Path) -> Result<Option<(CheckpointFile, Contents)>, Error> {
         // Opening a pipe again would wait for a writer.
         let is_output = |input: &PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
-        if path.is_file() && self.paths[..self.inputs].iter().any(is_output) {
+        if path.is_file() && self.inputs.iter().any(is_output) {
             return Err(CheckpointError::Occupied("one of those to merge").at(path));
         }
-        let Some((file, saved)) = CheckpointFile::open(path)? else { return Ok(None) };
-        if saved.header != self.header {
-            return Err(CheckpointError::Occupied("a checkpoint of another count, shard or format").at(path));
+        let Some((file, earlier)) = CheckpointFile::open(path)? else { return Ok(None) };
+        let is_record = |Section { header, .. }: &Section| {
+            (header.request.puzzle, header.request.unique, header.shard) == (self.puzzle(), self.unique(), Shard::WHOLE)
+        };
+        if !earlier.sections.iter().all(is_record) {
+            return Err(CheckpointError::Occupied("a checkpoint of another count, or of a shard").at(path));
         }
-        Ok(Some((file, saved)))
+        Ok(Some((file, earlier)))
     }
 }

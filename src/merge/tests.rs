@@ -1,17 +1,21 @@
 //! Files that no honest count would write, made with the real writer.
 
-use crate::checkpoint::{CheckpointError, Credit, Entry, Header, Lines, Worker};
+use crate::checkpoint::{CheckpointError, CheckpointFile, Credit, Entry, Header, Worker, Workers};
 use crate::engines::Request;
 use crate::simd::Backend;
 use crate::{Cancel, Counter, Engine, Error, Merged, Puzzle, Shard};
-use std::fs;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tempfile::TempDir;
 
 fn puzzle() -> Puzzle {
     Puzzle::new(8).unwrap()
+}
+
+fn write(path: &Path, header: Header, entries: impl IntoIterator<Item = Entry>, workers: &Workers) {
+    let mut file = CheckpointFile::create(path, header).unwrap();
+    file.add(header, entries, workers);
+    file.sync().unwrap();
 }
 
 /// A file for the four tasks of n=8, with any subtotals.
@@ -22,7 +26,7 @@ fn forged(folder: &TempDir, name: &str, subtotals: &[(usize, u128)]) -> PathBuf 
     assert_eq!(header.tasks, 4);
     let path = folder.path().join(name);
     let entries = subtotals.iter().map(|&(task, subtotal)| Entry { task, subtotal, credit: None });
-    fs::write(&path, header.text() + &Lines::after(&header).write(entries)).unwrap();
+    write(&path, header, entries, &Workers::new());
     path
 }
 
@@ -59,15 +63,17 @@ fn hours_add_up_for_each_device_and_the_time_left_goes_by_the_latest() {
     let (order, path) = (Shard::WHOLE.tasks(&plan.tasks), folder.path().join("file"));
     // A GPU takes a microsecond for each unit of weight, and then eight cores take four each.
     let (on_gpu, on_cpu, left) = (&order[..50], &order[50..100], &order[100..]);
-    let entries = [(on_gpu, true, 1, 1), (on_cpu, false, 8, 4)].into_iter().flat_map(|(tasks, is_gpu, cores, pace)| {
-        let (worker, plan) = (Arc::new(Worker::new("9.9.9", is_gpu, cores, " a\nname\x1b[2J ")), &plan);
-        tasks.iter().map(move |&task| {
-            let credit = Credit { worker: Arc::clone(&worker), microseconds: pace * plan.tasks[task].weight };
-            Entry { task, subtotal: 0, credit: Some(credit) }
+    let name = " a\nname\x1b[2J ";
+    let workers = Workers::from([(0, Worker::new("9.9.9", true, 1, name)), (1, Worker::new("9.9.9", false, 8, name))]);
+    let entries = [(on_gpu, 0, 1), (on_cpu, 1, 4)].into_iter().flat_map(|(tasks, worker, pace)| {
+        let credit = move |weight| Some(Credit { worker, microseconds: pace * weight });
+        tasks.iter().map(|&task| (task, plan.tasks[task].weight)).map(move |(task, weight)| Entry {
+            task,
+            subtotal: 0,
+            credit: credit(weight),
         })
     });
-    let header = Header::new(request, Shard::WHOLE, &plan.tasks);
-    fs::write(&path, header.text() + &Lines::after(&header).write(entries)).unwrap();
+    write(&path, Header::new(request, Shard::WHOLE, &plan.tasks), entries, &workers);
 
     let merged = Merged::read([&path, &path]).unwrap();
     let time = |tasks: &[usize]| Duration::from_micros(plan.weight(tasks.iter().copied()) as u64);
@@ -85,7 +91,7 @@ fn a_file_with_other_tasks_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let (path, request) =
         (folder.path().join("file"), Request { puzzle: puzzle(), unique: false, engine: Engine::Backtrack });
-    fs::write(&path, Header::new(request, Shard::WHOLE, &[]).text()).unwrap();
+    write(&path, Header::new(request, Shard::WHOLE, &[]), [], &Workers::new());
     for error in [Counter::new(puzzle()).checkpoint(&path).run().err(), Merged::read([&path]).err()] {
         assert!(matches!(error, Some(Error::Checkpoint { problem: CheckpointError::OtherPlan, .. })), "{error:?}");
     }

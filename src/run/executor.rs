@@ -9,8 +9,19 @@ use std::time::Duration;
 pub struct Counted {
     pub task: usize,
     pub subtotal: u128,
-    /// How long it kept one core busy, or the GPU.
+    /// The wall-clock time that the task had a core or a device to itself, which gives the pace of the run.
     pub time: Duration,
+    /// The time that the core or the device really worked on the task, which goes on record.
+    pub effort: Duration,
+    /// Whether this is a second count of a finished task, by the run's own audit.
+    pub is_audit: bool,
+}
+
+#[cfg(test)]
+impl Counted {
+    pub fn taking(task: usize, time: Duration) -> Self {
+        Self { task, subtotal: 0, time, effort: time, is_audit: false }
+    }
 }
 
 pub trait Executor: Send + Sync {
@@ -35,9 +46,14 @@ pub trait Executor: Send + Sync {
         false
     }
 
-    /// The name of the GPU that it counts on. Its threads only feed that device.
-    fn gpu(&self) -> Option<&str> {
-        None
+    /// Whether the threads only hand batches to one device, which counts them in turn.
+    fn takes_turns(&self) -> bool {
+        false
+    }
+
+    /// Whether the first batches take longer than the rest, so that a sample should not time them.
+    fn needs_warm_up(&self) -> bool {
+        false
     }
 
     /// The most tasks in one call of [`Group::count`].
@@ -45,14 +61,19 @@ pub trait Executor: Send + Sync {
         1
     }
 
-    /// For an executor that is not trusted, another of the same list, to count some of its tasks again.
-    fn auditor(&self) -> Option<&dyn Executor> {
+    /// What counts some tasks again, if this executor is not trusted.
+    fn auditor(&self) -> Option<&dyn Auditor> {
         None
     }
 
     /// Makes room for the data of the group that has this task. This is quick: the tasks build the data, and
     /// dropping the group frees it.
     fn open(&self, member: Task) -> Box<dyn Group + '_>;
+}
+
+pub trait Auditor {
+    /// Counts a task again on the calling thread, and fails unless that gives `subtotal`.
+    fn confirm(&self, task: (usize, Task), subtotal: u128, cancel: &Cancel) -> Result<(), Error>;
 }
 
 pub trait Group: Send + Sync {

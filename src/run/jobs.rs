@@ -7,7 +7,7 @@
 
 use super::audit::Audit;
 use super::sharing::lock;
-use super::stopwatch::Stopwatch;
+use super::stopwatch::{Lap, Stopwatch};
 use super::threads::{pool, worth_starting};
 use super::{Cancel, Counted, Group, Plan};
 use crate::Error;
@@ -36,22 +36,28 @@ pub fn run(
     cancel: &Cancel,
     mut report: impl FnMut(&[Counted]) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let results = Results::default();
+    let nanoseconds = plan.outline.nanoseconds();
+    let threads = worth_starting(plan.outline.useful_threads(threads).min(pending.len()), nanoseconds);
+    let results = Results { counted: Mutex::default(), failure: Mutex::default(), stopwatch: Stopwatch::new(threads) };
     let outcome = std::thread::scope(|scope| {
-        // What an audit finds outweighs any other failure, as it decides whether the subtotals are kept.
-        let overrule = |error| *lock(&results.failure) = Some(error);
-        let mut audit = plan.needs_audit().then(|| Audit::start(scope, plan, overrule)).transpose()?;
+        let on_verdict = |verdict| match verdict {
+            Ok(confirmed) => lock(&results.counted).push(confirmed),
+            // What an audit finds outweighs any other failure, as it decides whether the subtotals are kept.
+            Err(error) => *lock(&results.failure) = Some(error),
+        };
+        let audit = plan.needs_audit().then(|| Audit::start(scope, plan, &results.stopwatch, on_verdict));
+        let mut audit = audit.transpose()?;
         let mut report_new = |audit: &Option<Audit>| {
+            // The reading tells the stopwatch that the process is awake.
+            results.stopwatch.read();
             let new = results.take_counted();
             audit.iter().for_each(|audit| audit.offer(&new));
             report(&new)
         };
-        let nanoseconds = plan.outline.nanoseconds();
         let counted =
             if nanoseconds < BRIEF.as_nanos() as f64 { count_here(plan, pending, cancel, &results) } else { 0 };
         let pending = &pending[counted..];
         if !pending.is_empty() && results.is_fine() {
-            let threads = worth_starting(plan.outline.useful_threads(threads).min(pending.len()), nanoseconds);
             count_on_pool(plan, pending, threads, cancel, &results, &mut || report_new(&audit))?;
         }
         report_new(&audit)?;
@@ -60,7 +66,7 @@ pub fn run(
             cancel.check()?;
             report_new(&None)?;
         }
-        Ok(())
+        audit.map_or(Ok(()), |_| report_new(&None))
     });
     match lock(&results.failure).take() {
         None | Some(Error::Cancelled) if outcome.is_err() => outcome,
@@ -69,25 +75,26 @@ pub fn run(
 }
 
 /// What the jobs leave for the calling thread.
-#[derive(Default)]
 struct Results {
     counted: Mutex<Vec<Counted>>,
     /// The first one.
     failure: Mutex<Option<Error>>,
+    stopwatch: Stopwatch,
 }
 
 impl Results {
-    fn count(&self, plan: &Plan, group: &dyn Group, batch: &[usize], stopwatch: &Stopwatch, cancel: &Cancel) {
-        let (tasks, start): (Vec<_>, _) = (batch.iter().map(|&task| plan.in_own_list(task)).collect(), Instant::now());
+    fn count(&self, plan: &Plan, group: &dyn Group, batch: &[usize], cancel: &Cancel) {
+        let tasks: Vec<_> = batch.iter().map(|&task| plan.in_own_list(task)).collect();
+        let start = self.stopwatch.start();
         let subtotals = match cancel.check().map_err(Error::from).and_then(|()| group.count(&tasks, cancel)) {
             Ok(subtotals) => subtotals,
             Err(error) => return self.fail(error),
         };
-        let (time, weight) = (stopwatch.stop(plan.executor(batch[0]), start), plan.weight(batch.iter().copied()));
-        let counted = |(&task, subtotal): (&usize, u128)| Counted {
-            task,
-            subtotal,
-            time: time.mul_f64(plan.tasks[task].weight as f64 / weight as f64),
+        let Lap { time, effort } = self.stopwatch.stop(plan.executor(batch[0]), &start);
+        let weight = plan.weight(batch.iter().copied());
+        let counted = |(&task, subtotal): (&usize, u128)| {
+            let share = plan.tasks[task].weight as f64 / weight as f64;
+            Counted { task, subtotal, time: time.mul_f64(share), effort: effort.mul_f64(share), is_audit: false }
         };
         lock(&self.counted).extend(batch.iter().zip(subtotals).map(counted));
     }
@@ -122,7 +129,7 @@ fn open_group<'a, 'b>(
 
 /// Counts on the calling thread for a moment, and returns how many tasks it took.
 fn count_here(plan: &Plan, pending: &[usize], cancel: &Cancel, results: &Results) -> usize {
-    let (start, stopwatch, mut counted) = (Instant::now(), Stopwatch::new(1), 0);
+    let (start, mut counted) = (Instant::now(), 0);
     for stretch in stretches(plan, pending) {
         let (group, batches) = open_group(plan, stretch);
         for batch in batches {
@@ -130,7 +137,7 @@ fn count_here(plan: &Plan, pending: &[usize], cancel: &Cancel, results: &Results
             if start.elapsed() > 10 * BRIEF {
                 return counted;
             }
-            results.count(plan, &*group, batch, &stopwatch, cancel);
+            results.count(plan, &*group, batch, cancel);
             counted += batch.len();
         }
     }
@@ -146,7 +153,7 @@ fn count_on_pool(
     report_new: &mut dyn FnMut() -> Result<(), Error>,
 ) -> Result<(), Error> {
     let mut waiting = stretches(plan, pending).peekable();
-    let (stop, stopwatch, most_open) = (&Cancel::new(), &Stopwatch::new(threads), plan.open_groups(threads));
+    let (stop, most_open) = (&Cancel::new(), plan.open_groups(threads));
     pool(threads)?.in_place_scope_fifo(|scope| {
         let _stop_jobs = stop.on_drop();
         let (on_close, closings) = mpsc::channel();
@@ -165,7 +172,7 @@ fn count_on_pool(
                 jobs[last..].sort_by_key(|(_, batch)| Reverse(plan.weight(batch.iter().copied())));
             }
             for (shared, batch) in jobs {
-                scope.spawn_fifo(move |_| results.count(plan, &*shared.0, batch, stopwatch, stop));
+                scope.spawn_fifo(move |_| results.count(plan, &*shared.0, batch, stop));
             }
             if open == 0 || !results.is_fine() {
                 return Ok(());

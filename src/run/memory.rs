@@ -9,11 +9,12 @@ const BASE: u64 = 24 << 20;
 /// A thread's stack, and the allocator's pages that only it may use.
 const PER_THREAD: u64 = 1 << 20;
 
-/// Address space that is reserved but hardly used: the program's, with the spare room in mimalloc's arenas.
-const RESERVED: u64 = 192 << 20;
+/// The address space of the program's code and libraries, and that of a thread's stack.
+const CODE: u64 = 16 << 20;
+const STACK: u64 = 9 << 18;
 
-/// The same for each thread: its stack, and the 64 MiB heap that glibc sets aside for it.
-const RESERVED_PER_THREAD: u64 = 67 << 20;
+/// mimalloc takes address space in arenas of this size, wherever the limit has room for one.
+const ARENA: u64 = 128 << 20;
 
 /// Asking the system for its limits takes longer than a count with this little data does.
 const TOO_LITTLE_TO_CHECK: u64 = 1 << 20;
@@ -50,7 +51,9 @@ impl Footprint {
     }
 
     fn check_against(self, limits: Limits) -> Result<(), Error> {
-        let address_space = self.resident().saturating_add(RESERVED + RESERVED_PER_THREAD * self.threads);
+        let arena = if limits.address_space > ARENA { ARENA } else { 1 };
+        let heap = self.resident().checked_next_multiple_of(arena).unwrap_or(u64::MAX);
+        let address_space = heap.saturating_add(CODE + STACK * self.threads);
         let mut demands = [(self.resident(), limits.resident), (address_space, limits.address_space)];
         demands.sort_by_key(|&(_, limit)| limit);
         let exceeded = demands.into_iter().find(|(needed, limit)| needed > limit);
@@ -67,17 +70,21 @@ impl Limits {
             #[cfg(target_os = "linux")]
             cgroup_limit("/".as_ref()),
         ];
-        // `ulimit -d` counts what is mapped for writing, used or not.
-        let address_space = [
-            Some(usize::MAX as u64),
-            #[cfg(unix)]
-            rlimit::Resource::AS.get_soft().ok(),
-            #[cfg(unix)]
-            rlimit::Resource::DATA.get_soft().ok(),
-        ];
-        let lowest = |limits: &[Option<u64>]| limits.iter().flatten().copied().min().unwrap_or(u64::MAX);
-        Self { resident: lowest(&resident), address_space: lowest(&address_space) }
+        let resident = resident.into_iter().flatten().min().unwrap_or(u64::MAX);
+        Self { resident, address_space: address_space_limit().unwrap_or(usize::MAX as u64) }
     }
+}
+
+/// The lower of `ulimit -v` and `ulimit -d`, which counts what is mapped for writing, used or not.
+#[cfg(unix)]
+pub fn address_space_limit() -> Option<u64> {
+    let limits = [rlimit::Resource::AS, rlimit::Resource::DATA].map(|resource| resource.get_soft().ok());
+    limits.into_iter().flatten().min().filter(|&limit| limit != rlimit::INFINITY)
+}
+
+#[cfg(not(unix))]
+fn address_space_limit() -> Option<u64> {
+    None
 }
 
 /// The lowest limit of this process's control group and of those above it, in version 1 or 2.

@@ -7,6 +7,8 @@
 mod audit;
 mod cancel;
 mod executor;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod glibc;
 mod jobs;
 mod memory;
 mod ordered;
@@ -23,6 +25,8 @@ mod windows;
 
 pub use cancel::Cancel;
 pub(crate) use cancel::Cancelled;
+#[cfg(feature = "gpu")]
+pub(crate) use executor::Auditor;
 pub(crate) use executor::{Counted, Executor, Group, open_groups_to_feed};
 pub(crate) use jobs::run;
 pub(crate) use memory::Footprint;
@@ -31,9 +35,7 @@ pub(crate) use plan::{Outline, Plan};
 pub use progress::Progress;
 pub(crate) use sample::{FEW_DRAWS, Sample};
 pub use shard::Shard;
-#[cfg(feature = "gpu")]
-pub(crate) use sharing::lock;
-pub(crate) use sharing::{Reusable, Shared};
+pub(crate) use sharing::{Reusable, Shared, lock};
 pub(crate) use tasks::{Task, TaskList, Visit};
 pub(crate) use threads::thread_count;
 pub use threads::{MAX_THREADS, cpu_name, usable_cpus};

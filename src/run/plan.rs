@@ -1,6 +1,6 @@
 //! From task lists and their executors to a plan: numbered tasks, and what counts each of them.
 
-use super::{Cancel, Cancelled, Executor, Footprint, Task, TaskList, Visit, usable_cpus};
+use super::{Cancel, Cancelled, Executor, Footprint, Task, TaskList, Visit, thread_count, usable_cpus};
 use crate::Error;
 use std::sync::Arc;
 
@@ -39,14 +39,30 @@ impl Outline {
         Footprint::new(executors.fold(BYTES_PER_TASK * tasks as u64, u64::saturating_add), threads)
     }
 
+    /// The threads that were `asked` for, or else one for each CPU as far as they fit in memory.
+    pub fn threads(&self, asked: Option<usize>) -> Result<usize, Error> {
+        let threads = thread_count(asked)?;
+        if asked.is_some() { self.footprint(threads).check().map(|()| threads) } else { self.fitting_threads(threads) }
+    }
+
+    /// The most threads that fit in memory, up to `most`. The error is that of one thread.
+    pub fn fitting_threads(&self, most: usize) -> Result<usize, Error> {
+        let fits = |&threads: &usize| self.footprint(threads).check().is_ok();
+        if fits(&most) {
+            return Ok(most);
+        }
+        self.footprint(1).check()?;
+        Ok(1 + Vec::from_iter(2..most).partition_point(fits))
+    }
+
     /// The first list decides, as it has nearly all the work.
     pub fn useful_threads(&self, threads: usize) -> usize {
         threads.min(self.most_tasks()).min(self.parts[0].executor.most_threads())
     }
 
-    /// How many tasks it really counts at once. A GPU takes them in turn.
+    /// How many tasks are really counted at once.
     pub fn cores(&self, threads: usize) -> usize {
-        if self.parts[0].executor.gpu().is_some() { 1 } else { self.useful_threads(threads).clamp(1, usable_cpus()) }
+        if self.parts[0].executor.takes_turns() { 1 } else { self.useful_threads(threads).clamp(1, usable_cpus()) }
     }
 
     pub fn most_tasks(&self) -> usize {

@@ -27,8 +27,9 @@ impl Progress {
     }
 
     pub(crate) fn add(&mut self, plan: &Plan, finished: &[Counted]) {
-        self.done += plan.weight(finished.iter().map(|counted| counted.task));
-        self.busy += finished.iter().map(|counted| counted.time).sum();
+        let finished = finished.iter().filter(|counted| !counted.is_audit);
+        self.done += plan.weight(finished.clone().map(|counted| counted.task));
+        self.busy += finished.map(|counted| counted.time).sum();
     }
 
     /// The share of the work that is done, from 0 to 1.
@@ -68,12 +69,12 @@ mod tests {
         let mut tasks: Vec<_> = (0..plan.tasks.len()).collect();
         tasks.sort_by_key(|&task| plan.tasks[task].weight);
         let mut progress = Progress { cores: 64, ..Progress::of(&plan, &tasks, &tasks, 1) };
-        progress.add(&plan, &[Counted { task: tasks[0], subtotal: 0, time: Duration::from_secs(1) }]);
+        progress.add(&plan, &[Counted::taking(tasks[0], Duration::from_secs(1))]);
         assert_eq!(progress.time_left(Duration::from_secs(1)), None);
 
         let heaviest = tasks[tasks.len() - 1];
         let time = Duration::from_nanos(plan.tasks[heaviest].weight);
-        progress.add(&plan, &[Counted { task: heaviest, subtotal: 0, time }]);
+        progress.add(&plan, &[Counted::taking(heaviest, time)]);
         let ratio = progress.time_left(time).unwrap().as_secs_f64() / (plan.weight(tasks) as f64 / 1e9 / 64.0);
         assert!((1.0..1.25).contains(&ratio), "{ratio}");
     }

@@ -23,7 +23,7 @@ const PRIOR_DRAWS: f64 = 3.0;
 pub const FEW_DRAWS: usize = 5;
 
 pub struct Sample {
-    /// The time of all tasks of the plan, on one core or on the GPU.
+    /// The time of all tasks of the plan, on one core or device.
     pub seconds: f64,
     /// The standard error of that, as a share of it.
     pub error: f64,
@@ -47,10 +47,10 @@ impl Sample {
         let is_brief = plan.outline.nanoseconds() / 1e9 / (plan.outline.cores(threads) as f64) < budget.as_secs_f64();
         let draws = if is_brief { vec![Shard::WHOLE.tasks(&plan.tasks)] } else { draws(plan) };
         let tasks = draws.concat();
-        let counted = if plan.executor(0).gpu().is_none() {
+        let counted = if !plan.executor(0).needs_warm_up() {
             count_some(plan, &tasks, threads, [budget, grace], cancel)?
         } else {
-            // A GPU first compiles its kernels and learns the size of its batches, which a long count does not notice.
+            // A long count does not notice the slow start.
             let warm_up = count_some(plan, &tasks, threads, [budget / 2, grace / 2], cancel)?;
             count_some(plan, &tasks[..warm_up.len()], threads, [budget / 2 + grace / 2, Duration::ZERO], cancel)?
         };
@@ -110,7 +110,7 @@ fn count_some(
 ) -> Result<Vec<Counted>, Error> {
     let (start, mut finished, mut first) = (Instant::now(), HashMap::new(), vec![]);
     let outcome = run(plan, tasks, threads, cancel, |new| {
-        finished.extend(new.iter().map(|&counted| (counted.task, counted)));
+        finished.extend(new.iter().filter(|counted| !counted.is_audit).map(|&counted| (counted.task, counted)));
         first.extend(tasks[first.len()..].iter().map_while(|task| finished.get(task).copied()));
         let limit = if first.len() >= threads { budget } else { budget.saturating_add(grace) };
         let is_enough = first.len() == tasks.len() || start.elapsed() >= limit;
@@ -141,11 +141,8 @@ mod tests {
         let plan =
             Engine::Checkerboard.outline(&Puzzle::new(23).unwrap(), Backend::best()).plan(&Cancel::new()).unwrap();
         let draws = draws(&plan);
-        let timed = |pace: u64, &task: &usize| Counted {
-            task,
-            subtotal: 0,
-            time: Duration::from_nanos(pace * plan.tasks[task].weight),
-        };
+        let timed =
+            |pace: u64, &task: &usize| Counted::taking(task, Duration::from_nanos(pace * plan.tasks[task].weight));
         let quick = || draws[0].iter().map(|task| timed(1, task));
         let alone = Sample::of(&plan, &draws, quick().collect());
         let with_slow = Sample::of(&plan, &draws, quick().chain([timed(99, &draws[1][0])]).collect());
@@ -169,7 +166,7 @@ mod tests {
             };
             let (truth, draws) = ((0..plan.tasks.len()).map(seconds).sum::<f64>(), draws(&plan));
             let [few, many] = [3, 100].map(|len| {
-                let counted = |task| Counted { task, subtotal: 0, time: Duration::from_secs_f64(seconds(task)) };
+                let counted = |task| Counted::taking(task, Duration::from_secs_f64(seconds(task)));
                 Sample::of(&plan, &draws, draws[..len].concat().into_iter().map(counted).collect())
             });
             for Sample { seconds, error, .. } in [&few, &many] {

@@ -44,14 +44,21 @@ impl Shard {
         self.count
     }
 
+    /// The one of `count` shards that has all of this shard's stretch of the work, if one has.
+    pub(crate) fn within_one_of(self, count: u32) -> Option<Self> {
+        let [start, end] = [self.index - 1, self.index].map(|bound| u64::from(bound) * u64::from(count));
+        let index = end.div_ceil(self.count.into());
+        (start >= (index - 1) * u64::from(self.count)).then_some(Self { index: index as u32, count })
+    }
+
     /// The numbers of this shard's tasks, in the order of work.
     pub(crate) fn tasks(self, tasks: &[Task]) -> Vec<usize> {
         deal(tasks, self.count).filter(|&(shard, _)| shard == self).map(|(_, task)| task).collect()
     }
 
-    /// Every task in the order of work, with its shard among as many as this one is part of.
-    pub(crate) fn with_siblings(self, tasks: &[Task]) -> impl Iterator<Item = (Self, usize)> {
-        deal(tasks, self.count)
+    /// Every task in the order of work, with its shard among `count`.
+    pub(crate) fn deal(tasks: &[Task], count: u32) -> impl Iterator<Item = (Self, usize)> {
+        deal(tasks, count)
     }
 }
 

@@ -48,6 +48,10 @@ pub fn thread_count(asked: Option<usize>) -> Result<usize, Error> {
 }
 
 pub fn pool(threads: usize) -> Result<ThreadPool, Error> {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    if super::memory::address_space_limit().is_some() {
+        super::glibc::share_heaps();
+    }
     let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("nqueens-{index}"));
     builder.build().map_err(|error| Error::Spawn { threads, reason: error.to_string() })
 }

@@ -83,9 +83,7 @@ fn a_closed_pipe_is_quiet_and_a_full_disk_is_an_error() {
 #[cfg(target_os = "linux")]
 fn a_count_that_cannot_fit_is_refused_with_the_amount() {
     let folder = Folder::new();
-    let under_limit = |args: &str| {
-        crate::Outcome::from(folder.shell(&format!("ulimit -v 2000000 && nqueens {args}")).output().unwrap())
-    };
+    let under_limit = |args| under_limit(&folder, 2_000_000, args);
     under_limit("32 --engine checkerboard --checkpoint file").fails(2, "iB of memory, and the process may use 1.9 GiB");
     assert!(!folder.0.path().join("file").exists());
     // These lists of tasks would take far more than the limit, so they must be refused before they are made.
@@ -98,12 +96,10 @@ fn a_count_that_cannot_fit_is_refused_with_the_amount() {
 #[cfg(target_os = "linux")]
 fn under_a_limit_on_address_space_a_count_succeeds_or_names_a_thread_count_that_does() {
     let (folder, mut advised) = (Folder::new(), 0);
-    for mebibytes in [350, 600, 1100, 1300, 2200] {
-        let count = |threads: &str| {
-            let script = format!("ulimit -v {} && nqueens 18 --threads {threads}", mebibytes << 10);
-            crate::Outcome::from(folder.shell(&script).output().unwrap())
-        };
-        let mut outcome = count("16");
+    // Just above 1 GiB, an arena of that size would leave no room for the threads.
+    for mebibytes in [100, 200, 350, 600, 1055] {
+        let count = |threads: &str| under_limit(&folder, mebibytes << 10, &format!("18 --threads {threads}"));
+        let mut outcome = count("24");
         if let Some((_, advice)) = outcome.stderr.split_once("use --threads ") {
             assert_eq!(outcome.status, Some(2));
             (outcome, advised) = (count(advice.split([',', '\n']).next().unwrap()), advised + 1);
@@ -111,4 +107,33 @@ fn under_a_limit_on_address_space_a_count_succeeds_or_names_a_thread_count_that_
         assert_eq!(outcome.success(), "666090624\n");
     }
     assert!(advised >= 3);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn threads_take_little_address_space_beyond_their_data() {
+    for (kibibytes, args, total) in [
+        (4_000_000, "18 -t 64", "666090624\n"),
+        (250_000, "17 -t 1", "95815104\n"),
+        (1_000_000, "13 -t 64", "73712\n"),
+        (614_400, "19 -t 8", "4968057848\n"),
+    ] {
+        assert_eq!(under_limit(&Folder::new(), kibibytes, args).success(), total, "{args}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_thread_count_it_takes_as_many_as_fit_and_says_so() {
+    let folder = Folder::new();
+    let limits = (40..128).map(|mebibytes| mebibytes << 10);
+    let least = limits.into_iter().find(|&limit| under_limit(&folder, limit, "18 -t 1").status == Some(0)).unwrap();
+    let count = under_limit(&folder, least, "18 --format json");
+    assert_eq!(count.stderr.contains("note: counting on 1 of"), nqueens::usable_cpus() > 1, "{count}");
+    assert_eq!(count.json()["threads"], 1);
+}
+
+#[cfg(target_os = "linux")]
+fn under_limit(folder: &Folder, kibibytes: u64, args: &str) -> crate::Outcome {
+    folder.shell(&format!("ulimit -v {kibibytes} && nqueens {args}")).output().unwrap().into()
 }

@@ -57,8 +57,12 @@ fn a_checkpoint_moves_between_devices_and_each_audits_the_other() {
     for device in ["--gpu=0", ""] {
         assert_eq!(folder.run(&format!("merge file --audit 100 {device}")).success(), "365596\n");
     }
+    let finished = folder.run("14 --checkpoint file --gpu=0 --format json").json();
+    assert!(finished["device"] == "cpu" && finished["gpu_hours"] != 0.0, "{finished}");
     let record = folder.run("merge file --format json").json();
     assert!(record["gpu_hours"] != 0.0 && record["workers"][1]["gpu"] == true, "{record}");
+    folder.run("14 --gpu=0 --checkpoint audited").success();
+    assert!(folder.run("merge audited --format json").json()["confirmed_tasks"] != 0);
     folder.run("14 --engine checkerboard --checkpoint other").success();
     folder.run("14 --checkpoint other --gpu=0").fails(2, "this count is with checkerboard");
 }

@@ -48,10 +48,16 @@ fn the_same_command_resumes_after_a_kill_but_leaves_files_in_use_and_of_other_co
     let other = start(&folder, "exec nqueens 19 --engine backtrack -t 1 --autosave-after 0", FILE);
     let second = "nqueens-19-2.checkpoint";
     stop(&folder, "KILL", start(&folder, &format!("exec nqueens {SLOW} --autosave-after 0"), second));
-    assert!(!folder.run("19").stderr.contains("resuming"));
+    let passes_over = |args: &str, reason: &str| {
+        let count = folder.run(args);
+        assert!(
+            !count.stderr.contains("resuming") && count.stderr.contains(&format!("{FILE} is not used: {reason}")),
+            "{count}"
+        );
+    };
+    passes_over("19 --engine checkerboard", "its engine is backtrack");
     stop(&folder, "KILL", other);
-    // Finishing that file would take far longer than counting anew.
-    assert!(!folder.run("19").stderr.contains("resuming"));
+    passes_over("19", "starting anew is far faster");
 
     let resumed = folder.run(SLOW);
     assert!(resumed.stderr.contains("resuming at") && resumed.stderr.contains(second), "{resumed}");
@@ -59,13 +65,116 @@ fn the_same_command_resumes_after_a_kill_but_leaves_files_in_use_and_of_other_co
 }
 
 #[test]
-fn a_table_resumes_a_file_of_release_0_1_0() {
+fn a_table_resumes_a_file_of_release_0_1_0_which_then_stays() {
     let folder = Folder::new();
     folder.write("nqueens-17-3.checkpoint", include_str!("../fixtures/v1-checkerboard.checkpoint"));
     folder.write("nqueens-17.checkpoint", "my notes");
     let table = folder.run("table 16..17 --format bfile");
     assert!(table.stderr.contains("from nqueens-17-3.checkpoint"), "{table}");
-    assert_eq!((table.success(), files(&folder)), ("16 14772512\n17 95815104\n".into(), 1));
+    assert!(table.stderr.contains("nqueens-17-3.checkpoint stays"), "{table}");
+    assert_eq!((table.success(), files(&folder)), ("16 14772512\n17 95815104\n".into(), 2));
+    assert_eq!(folder.run("merge nqueens-17-3.checkpoint").success(), "95815104\n");
+}
+
+#[test]
+fn a_finished_record_with_an_automatic_name_is_mentioned_and_neither_used_nor_removed() {
+    for name in ["nqueens-12.checkpoint", "nqueens-12-20270104.checkpoint"] {
+        for make in ["12 --checkpoint", "merge whole --output"] {
+            let folder = Folder::new();
+            folder.run("12 --checkpoint whole").success();
+            folder.run(&format!("{make} {name}")).success();
+            let (record, count) = (folder.read(name), folder.run("12 --autosave-after 0"));
+            assert!(count.stderr.contains(&format!("{name} is not used: it is finished")), "{count}");
+            assert!(
+                !count.stderr.contains("resuming") && folder.read(name) == record && files(&folder) == 2,
+                "{count}"
+            );
+        }
+    }
+}
+
+/// Leaves the automatic file of n=15 with its first tasks.
+fn leave_unfinished(folder: &Folder) -> String {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    folder.command("15 --autosave-after 0").stdout(writer).output().unwrap();
+    let text: String = folder.read("nqueens-15.checkpoint").split_inclusive('\n').take(HEADER_LINES + 8).collect();
+    folder.write("nqueens-15.checkpoint", &text);
+    text
+}
+
+#[test]
+fn damage_to_an_automatic_file_is_named_and_the_good_lines_are_used() {
+    let (folder, name) = (Folder::new(), "nqueens-15.checkpoint");
+    let text = leave_unfinished(&folder);
+    folder.write(name, text.replace("size 15", "size 16"));
+    let count = folder.run("15");
+    assert!(count.stderr.contains("is not used: the checkpoint's header is damaged") && files(&folder) == 1, "{count}");
+    folder.write(name, text.replace("worker", "1 2 3\nworker"));
+    let count = folder.run("15");
+    assert!(count.stderr.contains("line 12 is damaged") && count.stderr.contains("resuming at"), "{count}");
+    assert_eq!((count.success(), files(&folder)), ("2279184\n".into(), 0));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn read_only_work_is_used_and_stays_as_it_is() {
+    let folder = Folder::new();
+    let text = leave_unfinished(&folder);
+    folder.run("15 --checkpoint finished").success();
+    let run = |args: &str| {
+        // Permissions do not hold for root until it gives up that power.
+        let as_user = r#"[ "$(id -u)" = 0 ] && as_user="setpriv --bounding-set=-dac_override""#;
+        let script =
+            format!("chmod -R a-w .; {as_user}; $as_user nqueens {args}; status=$?; chmod -R u+w .; exit $status");
+        Outcome::from(folder.shell(&script).output().unwrap())
+    };
+    let resumed = run("15 --autosave-after 0");
+    for words in ["resuming at", "is read-only", "counting on without saving"] {
+        assert!(resumed.stderr.contains(words), "{resumed}");
+    }
+    assert_eq!([resumed.success(), run("15 --checkpoint finished").success()], ["2279184\n"; 2]);
+    run("15 --checkpoint nqueens-15.checkpoint").fails(2, "Permission denied");
+    assert_eq!((folder.read("nqueens-15.checkpoint"), files(&folder)), (text, 2));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn saving_goes_on_after_a_moment_of_full_disk_and_leaves_no_empty_file() {
+    use std::io::{BufRead, BufReader};
+    // With no room at all there is no file. With a little, the file ends in a torn line.
+    for (blocks, option) in
+        [(0, "--autosave-after 0"), (1, "--autosave-after 0"), (1, "--checkpoint nqueens-22.checkpoint")]
+    {
+        let (folder, name) = (Folder::new(), "nqueens-22.checkpoint");
+        let mut child = folder.shell(&format!("ulimit -S -f {blocks}; exec nqueens 22 -t 1 {option}")).spawn().unwrap();
+        let mut notes = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+        assert!(notes.any(|note| note.contains("cannot save")));
+        folder.shell(&format!("prlimit --pid {} --fsize=unlimited", child.id())).status().unwrap();
+        assert!(notes.any(|note| note.contains("saving works again")));
+        signal(&folder, "TERM", &child);
+        assert!(notes.any(|note| note.contains("the work is saved")) && !child.wait().unwrap().success());
+        let merged = folder.run(&format!("merge {name} --partial"));
+        assert!(
+            !merged.stderr.contains("damaged") && merged.stderr.contains("work:") && files(&folder) == 1,
+            "{merged}"
+        );
+    }
+    let folder = Folder::new();
+    Outcome::from(folder.shell("ulimit -f 0; nqueens 15 --autosave-after 0").output().unwrap()).success();
+    Outcome::from(folder.shell("ulimit -f 0; nqueens 15 --checkpoint file").output().unwrap()).fails(1, "cannot save");
+    assert_eq!(files(&folder), 0);
+}
+
+#[test]
+fn the_warnings_of_schedulers_stop_a_count_as_sigterm_does() {
+    use signal_hook::consts::{SIGUSR1, SIGUSR2, SIGXCPU};
+    for (name, number) in [("XCPU", SIGXCPU), ("USR1", SIGUSR1), ("USR2", SIGUSR2)] {
+        let folder = Folder::new();
+        let child = start(&folder, "ulimit -c unlimited; exec nqueens 22 -t 1 --checkpoint file", "file");
+        stop(&folder, name, child).fails(128 + number, "the work is saved. Resume with:");
+        assert_eq!(files(&folder), 1, "it leaves no core dump");
+    }
 }
 
 #[test]

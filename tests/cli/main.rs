@@ -9,6 +9,7 @@ mod forms;
 mod gpu;
 mod long_runs;
 mod lost_work;
+mod owners;
 mod publishing;
 mod readme;
 #[path = "../library/reference.rs"]
@@ -136,6 +137,7 @@ macro_rules! assert_transcript {
         insta::with_settings!({omit_expression => true, filters => vec![
             (r" *\d+\.\d+ m?s\b", " TIME"),
             (r"\d(\.\d+)?e-\d+|\d\.\d{4,}", "SECONDS"),
+            (r"  \S+[/\\]nqueens", "  nqueens"),
             (r"[\d.]+ core-seconds", "CORE TIME"),
             (r"(by nqueens \S+ on) [^)\n]*", "$1 DEVICE"),
             (r#""device":"[^"]*, [^"]*""#, r#""device":DEVICE"#),

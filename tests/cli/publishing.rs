@@ -37,7 +37,7 @@ fn a_forged_count_past_the_oeis_is_an_error_that_shows_both_numbers_and_keeps_th
     let forged = folder.read("nqueens-28.checkpoint");
     let both = "counted 909405 for n=28, but 2564269152506723832 is reported by SergeyChere/colorsplit-nqueens and";
     folder.run("merge nqueens-28.checkpoint").fails(1, both);
-    let count = folder.run("28");
+    let count = folder.run("28 --checkpoint nqueens-28.checkpoint");
     assert!(count.stderr.contains("the work is kept in nqueens-28.checkpoint"), "{count}");
     count.fails(1, both);
     assert!(folder.read("nqueens-28.checkpoint") == forged);
@@ -83,14 +83,55 @@ fn an_audit_finds_a_forgery_whose_total_is_right_and_says_how_to_repeat_itself()
         folder.run("merge forged --format json").json()["checks"],
         json!(["checksums", "fingerprint", "coverage", "oeis"])
     );
-    folder.run("merge forged --task 0").fails(1, "task 0 has the subtotal 92 here, but 8 when counted again");
-    folder.run("merge forged --output honest").fails(1, "task 0 has the subtotal 8 here, but 92 in forged");
+    folder.run("merge forged --task 0").fails(1, "task 0 has the subtotal 92 in forged, and 8 when counted again");
+    folder.run("merge forged --output honest").fails(1, "task 0 has the subtotal 8 in honest (by nqueens ");
 
     folder.run("15 --engine backtrack --checkpoint many").success();
     let audit = |seed: &str| folder.run(&format!("merge many --audit 1 --format json {seed}")).json()["audit"].take();
     let first = audit("");
     assert_eq!(audit(&format!("--seed {}", first["seed"])), first);
     assert_ne!(audit("--seed 1")["tasks"], audit("--seed 2")["tasks"]);
+}
+
+#[test]
+fn second_counts_get_credit_and_bad_tasks_are_counted_again() {
+    let folder = Folder::new();
+    for args in ["8 --checkpoint one", "8 --checkpoint two --verify", "8 --checkpoint stars --engine stars"] {
+        folder.run(&format!("{args} --simd portable")).success();
+    }
+    folder.write("joined", folder.read("one").repeat(2));
+    folder.write("begun", folder.read("stars").split_inclusive('\n').take(HEADER_LINES).collect::<String>());
+    forge(&folder, "forged", "one", [9, 15, 32, 36]);
+    forge(&folder, "wrong", "one", [9, 16, 32, 36]);
+    assert_transcript!(folder.transcript(&[
+        "merge one joined",
+        "merge one two",
+        "merge one --task 1,2 --simd portable --output audited -q",
+        "merge audited one",
+        "merge two two.verify --output record -q",
+        "merge record --format json",
+        "8 --checkpoint record",
+        "merge begun one",
+        "merge wrong stars",
+        "merge forged --audit 100 --seed 1",
+        "merge forged one",
+        "merge forged one --recount 0 --output mended",
+        "merge forged --recount 0,1,2 --output mended --simd portable",
+        "merge mended one -q",
+        "merge forged --recount 0",
+        "8 --skip forged --skip one",
+    ]));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_command_that_a_failed_audit_prints_mends_the_record() {
+    let folder = Folder::new();
+    folder.run("8 --checkpoint honest").success();
+    forge(&folder, "-it's forged", "honest", [9, 16, 31]);
+    let audit = folder.run("merge --audit 100 -- \"-it's forged\"");
+    crate::Outcome::from(folder.shell(audit.stderr.lines().last().unwrap()).output().unwrap()).success();
+    assert_eq!(folder.run("8 --checkpoint mended-1.checkpoint").success(), "92\n");
 }
 
 #[test]
@@ -130,7 +171,7 @@ fn an_estimate_answers_where_the_count_is_refused_for_memory() {
     let folder = Folder::new();
     let limited =
         |args| crate::Outcome::from(folder.shell(&format!("ulimit -v 614400; nqueens {args}")).output().unwrap());
-    limited("20 -t 8").fails(2, "of memory");
-    let estimate = limited("estimate 20 -t 8 --seconds 0.1 --format json").json();
+    limited("20 -t 64").fails(2, "of memory");
+    let estimate = limited("estimate 20 -t 64 --seconds 0.1 --format json").json();
     assert!(estimate["fits"] == false && estimate["sampled_tasks"] != 0, "{estimate}");
 }

@@ -1,19 +1,35 @@
 use crate::plain;
-use nqueens::{Cancel, CheckpointError, Counter, Engine, Error, Event, Merged, Shard};
+use nqueens::{Cancel, CheckpointError, Counter, Engine, Error, Event, Merged, SavedWork, Shard};
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
-/// The text of a finished count in format 1 and in format 2. A file keeps the format of its header.
-fn in_both_formats(counter: &Counter, file: &Path) -> [Vec<u8>; 2] {
+/// A file of this release, as an earlier one would have written it.
+fn in_format(format: u32, text: &str) -> String {
+    let (fields, rest) = text.split_once("checksum").unwrap();
+    let fields = fields.replace("checkpoint 3", &format!("checkpoint {format}"));
+    let seed = crc32fast::hash(fields.as_bytes());
+    let mut old = format!("{fields}checksum {seed:08x}\n");
+    for line in rest.lines().skip(1).filter(|line| format > 1 || !line.starts_with("worker")) {
+        let words: Vec<_> = line.split(' ').collect();
+        let (line, mut checksum) = (
+            words[..if format > 1 { words.len() - 1 } else { 2 }].join(" "),
+            crc32fast::Hasher::new_with_initial(seed),
+        );
+        checksum.update(line.as_bytes());
+        old += &format!("{line} {:08x}\n", checksum.finalize());
+    }
+    old
+}
+
+/// The text of a finished count in format 1, in the current format, and half in each.
+fn in_several_formats(counter: &Counter, file: &Path) -> [Vec<u8>; 3] {
     counter.run().unwrap();
-    let second = fs::read_to_string(file).unwrap();
-    let fields = second[..second.find("checksum").unwrap()].replace("checkpoint 2", "checkpoint 1");
-    fs::write(file, format!("{fields}checksum {:08x}\n", crc32fast::hash(fields.as_bytes()))).unwrap();
+    let current = fs::read_to_string(file).unwrap();
+    let first = in_format(1, &current);
+    fs::write(file, first.split_inclusive('\n').take(12).collect::<String>()).unwrap();
     counter.run().unwrap();
-    let first = fs::read_to_string(file).unwrap();
-    assert!(first.lines().skip(10).all(|line| line.split(' ').count() == 3) && second.contains("\nworker "));
-    [first.into(), second.into()]
+    [first.into(), current.into(), fs::read(file).unwrap()]
 }
 
 #[test]
@@ -21,10 +37,17 @@ fn a_file_cut_at_any_offset_resumes_to_the_right_total() {
     let folder = tempfile::tempdir().unwrap();
     let (file, puzzle) = (folder.path().join("file"), plain(9).with_block((0, 1)).unwrap());
     let (counter, expected) = (Counter::new(puzzle).checkpoint(&file), Counter::new(puzzle).run().unwrap().solutions);
-    for whole in in_both_formats(&counter, &file) {
+    for whole in in_several_formats(&counter, &file) {
         for (len, zeros) in (0..=whole.len()).flat_map(|len| [(len, 0), (len, whole.len() - len)]) {
             // A power cut can leave the full length, with zeros for what was not written.
-            fs::write(&file, [&whole[..len], &vec![0; zeros]].concat()).unwrap();
+            let cut = [&whole[..len], &vec![0; zeros]].concat();
+            fs::write(&file, &cut).unwrap();
+            if zeros > 0 && len < "nqueens checkpoint ".len() {
+                let refusal = counter.run();
+                assert!(matches!(refusal, Err(Error::Checkpoint { problem: CheckpointError::NotACheckpoint, .. })));
+                assert_eq!(fs::read(&file).unwrap(), cut, "nothing shows that these zeros are a checkpoint's");
+                continue;
+            }
             assert_eq!(counter.run().unwrap().solutions, expected, "cut at {len}, {zeros} zeros");
             assert_eq!(Merged::read([&file]).unwrap().total().unwrap(), Some(expected), "cut at {len}");
         }
@@ -32,28 +55,73 @@ fn a_file_cut_at_any_offset_resumes_to_the_right_total() {
 }
 
 #[test]
-fn a_file_corrupted_at_any_offset_gives_the_right_total_or_an_error_and_stays_untouched() {
+fn a_file_corrupted_at_any_offset_gives_the_right_total_and_is_refused_only_for_its_header() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("file");
     let counter = Counter::new(plain(9)).checkpoint(&file);
-    for whole in in_both_formats(&counter, &file) {
-        let mut refused = 0;
+    for whole in in_several_formats(&counter, &file) {
+        let in_header = |offset: usize| whole[..offset].iter().filter(|&&byte| byte == b'\n').count() < 10;
+        let mut warnings = 0;
         for offset in 0..whole.len() {
             for byte in [whole[offset] ^ 1, whole[offset] ^ 0x80, b'7', b' ', b'\n', 0] {
                 let corrupted = [&whole[..offset], &[byte], &whole[offset + 1..]].concat();
                 fs::write(&file, &corrupted).unwrap();
                 let merged = Merged::read([&file]).and_then(|merged| merged.total());
                 assert!(matches!(merged, Ok(None | Some(352)) | Err(_)), "{byte} at {offset}");
-                match counter.run() {
-                    Ok(count) => assert_eq!(count.solutions, 352, "{byte} at {offset}"),
-                    Err(_) => {
+                match counter.run_with(|event| warnings += usize::from(matches!(event, Event::Note(_)))) {
+                    Ok(count) => {
+                        assert_eq!(count.solutions, 352, "{byte} at {offset}");
+                        assert_eq!(Merged::read([&file]).unwrap().total().unwrap(), Some(352), "{byte} at {offset}");
+                    }
+                    Err(error) => {
+                        let is_newer =
+                            matches!(error, Error::Checkpoint { problem: CheckpointError::NewerFormat(_), .. });
+                        assert!(in_header(offset) || is_newer, "{byte} at {offset}: {error}");
                         assert_eq!(fs::read(&file).unwrap(), corrupted);
-                        refused += 1;
                     }
                 }
             }
         }
-        assert!(refused > 4 * whole.len());
+        assert!(warnings > 4 * (0..whole.len()).filter(|&offset| !in_header(offset)).count());
+    }
+}
+
+#[test]
+fn files_joined_end_to_end_are_read_wherever_the_first_was_cut() {
+    let folder = tempfile::tempdir().unwrap();
+    let [first, second] = [1, 2].map(|index| {
+        let file = folder.path().join(index.to_string());
+        Counter::new(plain(9)).checkpoint(&file).run_shard(Shard::new(index, 2).unwrap(), |_| {}).unwrap();
+        fs::read_to_string(file).unwrap()
+    });
+    let (joined, second) = (folder.path().join("joined"), in_format(2, &second));
+    for len in 0..=first.len() {
+        fs::write(&joined, [&second, &first[..len], &second, &first].concat()).unwrap();
+        let merged = Merged::read([&joined]).unwrap();
+        assert_eq!((merged.total().unwrap(), merged.confirmed_tasks()), (Some(352), 0), "cut at {len}");
+    }
+}
+
+#[test]
+fn only_a_separate_count_confirms_a_task_in_any_format() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    for name in ["one", "other"] {
+        Counter::new(plain(12)).checkpoint(path(name)).run().unwrap();
+        let text = fs::read_to_string(path(name)).unwrap();
+        for format in [1, 2] {
+            fs::write(path(&format!("{name}-{format}")), in_format(format, &text)).unwrap();
+        }
+    }
+    let confirmed = |names: &[&str]| Merged::read(names.iter().map(|name| path(name))).unwrap().confirmed_tasks();
+    Merged::read([path("one-2")]).unwrap().write(path("copy")).unwrap();
+    Merged::read([path("one"), path("other")]).unwrap().write(path("both")).unwrap();
+    // Format 1 has nothing that tells a second count from a copy.
+    for copies in [&["one", "one"][..], &["one-2", "copy"], &["one-1", "other-1"]] {
+        assert_eq!(confirmed(copies), 0, "{copies:?}");
+    }
+    for counts in [&["one", "other"][..], &["one-2", "other-2"], &["one-1", "other"], &["both"]] {
+        assert_eq!(confirmed(counts), 55, "{counts:?}");
     }
 }
 
@@ -110,6 +178,9 @@ fn half_finished_files_of_every_format_resume() {
         let count = counter.checkpoint(&file).run().unwrap();
         assert_eq!((count.solutions, count.run.engine), (total, engine), "{name}");
         assert!((0.2..0.8).contains(&count.run.resumed), "{name}: {:?}", count.run);
+        let (before, after) = (Merged::read([fixture(name)]).unwrap(), Merged::read([&file]).unwrap());
+        assert_eq!((after.total().unwrap(), after.untimed_tasks()), (Some(total), before.untimed_tasks()), "{name}");
+        assert!(fs::read(&file).unwrap().starts_with(&fs::read(fixture(name)).unwrap()), "{name}");
     }
 }
 
@@ -182,6 +253,46 @@ fn an_autosave_takes_a_free_name_outlives_a_cancel_and_goes_on_success() {
     let mut saved = false;
     assert_eq!(counter(15).run_with(|event| saved |= matches!(event, Event::Saving(_))).unwrap().solutions, 2_279_184);
     assert!(saved && fs::read_dir(&folder).unwrap().count() == 2);
+}
+
+#[test]
+#[cfg(unix)]
+fn an_owner_removes_only_the_automatic_file_that_it_still_holds() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("nqueens-12.checkpoint");
+    let automatic = Counter::new(plain(12)).autosave(folder.path(), Duration::ZERO);
+    let leave_file = |owner: &SavedWork| automatic.clone().keep_with(owner).run().unwrap().run.resumed;
+    let is_kept = || automatic.run().is_ok() && fs::remove_file(&file).is_ok();
+
+    // An owner that is dropped leaves the file, and the next count takes its total and removes it.
+    assert_eq!(leave_file(&SavedWork::new()), 0.0);
+    assert_eq!(automatic.run().unwrap().run.resumed, 1.0);
+    assert!(!file.exists());
+
+    // Another count's automatic file has taken the freed name.
+    let owner = SavedWork::new();
+    leave_file(&owner);
+    fs::remove_file(&file).unwrap();
+    leave_file(&SavedWork::new());
+    assert!(owner.release(None).unwrap().is_empty() && file.exists());
+
+    // Naming a file makes it the caller's, and so does adding another file to it.
+    let text = fs::read_to_string(&file).unwrap();
+    Counter::new(plain(12)).checkpoint(&file).run().unwrap();
+    assert!(is_kept());
+    let copy = folder.path().join("nqueens-12-20270104.checkpoint");
+    fs::write(&copy, &text).unwrap();
+    fs::write(&file, &text).unwrap();
+    Merged::read([&copy]).unwrap().write(&file).unwrap();
+    assert!(is_kept());
+    fs::write(&file, text.repeat(2)).unwrap();
+    assert!(is_kept());
+
+    // A copy is not automatic, under another name or in another folder.
+    let elsewhere = tempfile::tempdir().unwrap();
+    fs::write(elsewhere.path().join("nqueens-12.checkpoint"), &text).unwrap();
+    let count = Counter::new(plain(12)).autosave(elsewhere.path(), Duration::MAX).run().unwrap();
+    assert!(count.run.resumed == 0.0 && elsewhere.path().read_dir().unwrap().count() == 1 && copy.exists());
 }
 
 #[test]

@@ -55,6 +55,7 @@ impl From<Error> for Failure {
             | Error::Spawn { .. }
             | Error::NothingToMerge
             | Error::Unrepeatable(_)
+            | Error::EnginesDisagree(..)
             | Error::Burnside { .. }
             | Error::ImpossibleTotal => Self::Failed(error.to_string()),
             _ => Self::Usage(error.to_string()),

@@ -89,7 +89,7 @@ impl GpuArgs {
 
 #[derive(clap::Args)]
 pub struct Search {
-    /// The number of threads [default: the CPUs that this process may use]
+    /// The number of threads [default: the CPUs that this process may use, as far as memory allows]
     #[arg(short, long, value_name = "T", value_parser = threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
 

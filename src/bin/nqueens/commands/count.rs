@@ -1,16 +1,15 @@
 //! `nqueens count`.
 
 use crate::counting::resume::Command;
-use crate::counting::saved::Saved;
 use crate::counting::{Counting, Finished};
 use crate::failure::Failure;
 use crate::options::{CountArgs, PuzzleArgs};
 use crate::terminal::Console;
 use crate::write::figures::{clock, plural};
-use crate::write::record::{Format, VERSION, device, elapsed, print_json};
-use nqueens::{Gpu, Run, Shard};
+use crate::write::record::{Effort, Format, VERSION, device, elapsed, hours, print_json};
+use nqueens::{Puzzle, Run, Shard};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -20,6 +19,7 @@ use std::path::{Path, PathBuf};
   nqueens count 24 --gpu
   nqueens count 23 --checkpoint q23.checkpoint
   nqueens count 25 --checkpoint part-3.checkpoint --shard 3/16
+  nqueens count 25 --checkpoint rest-9.checkpoint --shard 9/64 --skip part-3.checkpoint
 
 Without --checkpoint, a count that runs for a minute starts saving to a file in the current folder, and the same \
 command resumes from there.")]
@@ -41,24 +41,38 @@ pub struct Args {
     /// Do only part I of K, into the checkpoint; `nqueens merge` adds the parts up
     #[arg(long, value_name = "I/K", requires = "checkpoint", conflicts_with = "verify", help_heading = "Long runs")]
     shard: Option<Shard>,
+
+    /// Leave out the tasks that this checkpoint of the same count has finished; may be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Long runs")]
+    skip: Vec<PathBuf>,
 }
 
 pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
-    let (puzzle, gpu) = (args.puzzle.read(console)?, args.settings.gpu.open()?);
-    let mut command = Command::new("count", puzzle.size(), &args.settings, args.format);
+    let puzzle = args.puzzle.read(console)?;
+    let mut command = Command::counting("count", puzzle.size(), &args.settings, args.format);
     command.puzzle(&puzzle);
     command.option("--shard", args.shard);
-    let (gpu, mut saved) = (gpu.as_ref(), Saved::new(command, args.checkpoint.as_deref()));
-    let mut counting = Counting { settings: &args.settings, gpu, puzzle, saved: &mut saved, console };
-    let Some(shard) = args.shard else {
-        let Finished { record, runs, agreement } = counting.total()?;
-        record.print(args.format).map_err(|error| saved.unprinted(&record, error))?;
-        console.note(format_args!("{}; {agreement}", summary(&runs, gpu, saved.checkpoint())));
-        saved.delivered();
-        return Ok(());
-    };
-    let run = counting.shard(shard)?;
-    match args.format {
+    command.files("--skip", args.skip.iter().map(PathBuf::as_path));
+    let mut counting = Counting::new(&args.settings, command, console)?;
+    (counting.checkpoint, counting.skip) = (args.checkpoint.as_deref(), &args.skip);
+    if let Some(shard) = args.shard {
+        return run_shard(&counting, puzzle, shard, args.format, console);
+    }
+    let Finished { record, runs, agreement } = counting.total(puzzle)?;
+    record.print(args.format).and_then(|()| counting.release()).map_err(|error| counting.unprinted(&record, error))?;
+    console.note(format_args!("{}; {agreement}", summary(&runs, &counting)));
+    Ok(())
+}
+
+fn run_shard(
+    counting: &Counting,
+    puzzle: Puzzle,
+    shard: Shard,
+    format: Format,
+    console: Console,
+) -> Result<(), Failure> {
+    let run = counting.shard(puzzle, shard)?;
+    match format {
         Format::Text => writeln!(io::stdout(), "shard {shard} of n={} is finished", puzzle.size())?,
         Format::Json => print_json(&serde_json::json!({
             "n": puzzle.size(),
@@ -68,21 +82,25 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
             "simd": run.instruction_set.name(),
             "threads": run.threads,
             "version": VERSION,
-            "device": device(gpu),
+            "device": device(counting.gpu.as_ref().filter(|_| run.used_gpu)),
+            "core_hours": hours(run.core_time),
+            "gpu_hours": hours(run.gpu_time),
         }))?,
     }
-    console.note(format_args!("{}; `nqueens merge` adds up the shards", summary(&[run], gpu, saved.checkpoint())));
+    console.note(format_args!("{}; `nqueens merge` adds up the shards", summary(&[run], counting)));
     Ok(())
 }
 
-fn summary(runs: &[Run], gpu: Option<&Gpu>, checkpoint: Option<&Path>) -> String {
+fn summary(runs: &[Run], counting: &Counting) -> String {
     let engine = runs.iter().map(|run| run.engine.name()).collect::<Vec<_>>().join(" and ");
-    let (time, run) = (clock(elapsed(runs)), runs[0]);
-    match (checkpoint, gpu) {
-        (Some(path), _) if runs.iter().all(|run| run.resumed == 1.0) => {
-            format!("nothing was left to count: this is from {}", path.display())
+    let (time, first, files) = (clock(elapsed(runs)), runs[0], counting.files());
+    let this_run = match counting.gpu.as_ref().filter(|_| first.used_gpu) {
+        _ if runs.iter().all(|run| run.resumed == 1.0) && !files.is_empty() => {
+            format!("nothing was left to count: this is from {files}")
         }
-        (_, Some(gpu)) => format!("{time}, {engine}, {}", gpu.name()),
-        (_, None) => format!("{time}, {engine}, {}, {}", run.instruction_set, plural(run.threads, "thread")),
-    }
+        Some(gpu) => format!("{time}, {engine}, {}", gpu.name()),
+        None => format!("{time}, {engine}, {}, {}", first.instruction_set, plural(first.threads, "thread")),
+    };
+    let in_all = Effort::of_runs(runs).text().filter(|_| runs.iter().any(|run| run.resumed > 0.0));
+    this_run + &in_all.map_or(String::new(), |in_all| format!("; {in_all} in all runs"))
 }

@@ -65,7 +65,7 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
             "seconds": estimate.time.as_secs_f64(),
             "low_seconds": estimate.low.as_secs_f64(),
             "high_seconds": estimate.high.as_secs_f64(),
-            if gpu.is_some() { "gpu_hours" } else { "core_hours" }: estimate.device_time.as_secs_f64() / 3600.0,
+            if gpu.is_some() { "gpu_hours" } else { "core_hours" }: record::hours(estimate.device_time),
             "memory_bytes": estimate.memory,
             "fits": estimate.fits,
             "tasks": estimate.tasks,

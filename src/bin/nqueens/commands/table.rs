@@ -1,7 +1,6 @@
 //! `nqueens table`.
 
 use crate::counting::resume::Command;
-use crate::counting::saved::Saved;
 use crate::counting::total;
 use crate::counting::{Counting, Finished};
 use crate::failure::Failure;
@@ -47,16 +46,16 @@ fn sizes(text: &str) -> Result<RangeInclusive<usize>, String> {
 }
 
 pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
-    let gpu = args.settings.gpu.open()?;
     let sizes = format_args!("{}..{}", args.sizes.start(), args.sizes.end());
-    let mut saved = Saved::new(Command::new("table", sizes, &args.settings, args.format), None);
+    let counting =
+        Counting::new(&args.settings, Command::counting("table", sizes, &args.settings, args.format), console)?;
     for size in args.sizes.clone() {
-        let (settings, puzzle) = (&args.settings, Puzzle::new(size)?);
-        let Finished { record, runs, .. } =
-            Counting { settings, gpu: gpu.as_ref(), puzzle, saved: &mut saved, console }.total()?;
-        print_row(args, &record, &runs).map_err(|error| saved.unprinted(&record, error))?;
+        let Finished { record, runs, .. } = counting.total(Puzzle::new(size)?)?;
+        let release_at_the_end = |()| if size == *args.sizes.end() { counting.release() } else { Ok(()) };
+        print_row(args, &record, &runs)
+            .and_then(release_at_the_end)
+            .map_err(|error| counting.unprinted(&record, error))?;
     }
-    saved.delivered();
     Ok(())
 }
 

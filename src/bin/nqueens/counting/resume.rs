@@ -1,4 +1,4 @@
-//! The command that resumes a count: the one that was given, spelled for a shell.
+//! A command for the user to run next, such as the one that resumes a count, spelled for a shell.
 
 use crate::options::{AUTOSAVE_AFTER, CountArgs};
 use clap::ValueEnum;
@@ -10,25 +10,34 @@ use std::path::Path;
 pub struct Command(Vec<OsString>);
 
 impl Command {
-    /// A subcommand with its argument, its settings and its format.
-    pub fn new(
+    /// A subcommand with its arguments.
+    pub fn of<'a>(name: &str, arguments: impl IntoIterator<Item = &'a Path>) -> Self {
+        let program = std::env::args_os().next().unwrap_or("nqueens".into());
+        Self([program, name.into()].into_iter().chain(arguments.into_iter().map(unlike_an_option)).collect())
+    }
+
+    /// A subcommand that counts, with its argument, its settings and its format.
+    pub fn counting(
         name: &str,
         argument: impl Display,
         settings: &CountArgs,
         format: impl ValueEnum + Default + PartialEq,
     ) -> Self {
-        let program = std::env::args_os().next().unwrap_or("nqueens".into());
-        let mut command = Self(vec![program, name.into(), argument.to_string().into()]);
+        let mut command = Self::of(name, [argument.to_string().as_ref()]);
         let format = Some(format).filter(|format| *format != Default::default()).and_then(|it| it.to_possible_value());
         command.option("--engine", settings.engine.0);
         command.option("--threads", settings.search.threads);
         command.option("--simd", settings.search.simd.asked());
         command.option("--format", format.as_ref().map(|format| format.get_name()));
         command.option("--autosave-after", Some(settings.autosave_after).filter(|&after| after != AUTOSAVE_AFTER));
-        let flags = [("--unique", settings.search.unique), ("--verify", settings.verify)];
-        command.0.extend(flags.into_iter().filter(|&(_, is_set)| is_set).map(|(flag, _)| flag.into()));
+        command.flag("--unique", settings.search.unique);
+        command.flag("--verify", settings.verify);
         command.0.extend(settings.gpu.spelled().map(OsString::from));
         command
+    }
+
+    pub fn flag(&mut self, name: &str, is_set: bool) {
+        self.0.extend(is_set.then(|| name.into()));
     }
 
     /// Adds the option once for each value.
@@ -42,13 +51,20 @@ impl Command {
         self.option("--block", puzzle.blocked());
     }
 
-    pub fn text(&self, checkpoint: Option<&Path>) -> String {
-        let is_like_an_option = |path: &Path| path.as_os_str().as_encoded_bytes().starts_with(b"-");
-        let checkpoint =
-            checkpoint.map(|path| if is_like_an_option(path) { Path::new(".").join(path) } else { path.into() });
-        let checkpoint = checkpoint.iter().flat_map(|path| ["--checkpoint".as_ref(), path.as_os_str()]);
-        self.0.iter().map(OsString::as_os_str).chain(checkpoint).map(quoted).collect::<Vec<_>>().join(" ")
+    /// Adds the option once for each file.
+    pub fn files<'a>(&mut self, name: &str, paths: impl IntoIterator<Item = &'a Path>) {
+        self.0.extend(paths.into_iter().flat_map(|path| [name.into(), unlike_an_option(path)]));
     }
+
+    pub fn text(&self, checkpoint: Option<&Path>) -> String {
+        let mut command = Self(self.0.clone());
+        command.files("--checkpoint", checkpoint);
+        command.0.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn unlike_an_option(path: &Path) -> OsString {
+    if path.as_os_str().as_encoded_bytes().starts_with(b"-") { Path::new(".").join(path).into() } else { path.into() }
 }
 
 /// Bytes that are not UTF-8 would not survive being copied from a terminal, so `printf` makes them.

@@ -2,6 +2,7 @@
 
 use crate::write::figures::{clock, percent};
 use indicatif::{ProgressBar, ProgressStyle};
+use nqueens::{Event, Progress};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant};
@@ -48,8 +49,27 @@ pub struct Meter {
 }
 
 impl Meter {
-    pub fn show(&mut self, progress: nqueens::Progress) {
+    pub fn show(&mut self, progress: Progress) {
         self.show_share(progress.done(), progress.time_left(self.start.elapsed()));
+    }
+
+    /// Shows the progress in an event, or says its news.
+    pub fn tell(&mut self, event: &Event) {
+        match *event {
+            Event::Progress(progress) => self.show(progress),
+            Event::Resuming { done, found } => {
+                let from = found.map_or(String::new(), |path| format!(", from {}", path.display()));
+                self.note(format_args!("resuming at {}{from}", percent(done)));
+            }
+            Event::Disturbed(path) => {
+                self.note(format_args!("warning: {} was removed or changed, so all is saved again", path.display()));
+            }
+            Event::AutosaveFailed(error) => {
+                self.note(format_args!("warning: counting on without saving, until saving works again. {error}"));
+            }
+            Event::Note(note) => self.note(note),
+            _ => {}
+        }
     }
 
     pub fn show_share(&mut self, done: f64, left: Option<Duration>) {

@@ -3,4 +3,4 @@
 mod console;
 pub mod signals;
 
-pub use console::{Console, Meter};
+pub use console::Console;

@@ -1,5 +1,5 @@
-//! Ctrl-C, SIGTERM and a dropped terminal. The program dies of them, so that a shell loop stops too. It does so at
-//! once, unless a count has to save first.
+//! Ctrl-C, SIGTERM, a dropped terminal, and the warnings that schedulers send. The program dies of them, so that a shell
+//! loop stops too. It does so at once, unless a count has to save first.
 
 use nqueens::Cancel;
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -40,6 +40,9 @@ pub fn cancelling<T>(work: impl FnOnce(&Cancel) -> T) -> T {
 pub fn die_if_caught() {
     if CAUGHT.load(Ordering::SeqCst) {
         let signal = LAST_SIGNAL.load(Ordering::SeqCst) as c_int;
+        // Dying of SIGXCPU would leave a core dump.
+        #[cfg(unix)]
+        let _ = rlimit::Resource::CORE.set(0, 0);
         _ = signal_hook::low_level::emulate_default_handler(signal);
         // The first process of a container cannot die of its own signal.
         std::process::exit(128 + signal);
@@ -50,7 +53,7 @@ pub fn die_if_caught() {
 /// SIGHUP, and a script to the SIGINT of a command that it starts with `&`.
 #[cfg(unix)]
 fn watched() -> impl Iterator<Item = c_int> {
-    use signal_hook::consts::SIGHUP;
+    use signal_hook::consts::{SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU};
     use std::io::IsTerminal;
     let ignored_on_linux = || {
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
@@ -63,7 +66,9 @@ fn watched() -> impl Iterator<Item = c_int> {
         hang_up << (SIGHUP - 1) | (hang_up & u128::from(!std::io::stdin().is_terminal())) << (SIGINT - 1)
     };
     let ignored = ignored_on_linux().unwrap_or_else(guess);
-    [SIGINT, SIGTERM, SIGHUP].into_iter().filter(move |signal| ignored >> (signal - 1) & 1 == 0)
+    [SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU]
+        .into_iter()
+        .filter(move |signal| ignored >> (signal - 1) & 1 == 0)
 }
 
 #[cfg(not(unix))]

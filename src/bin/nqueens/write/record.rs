@@ -1,6 +1,7 @@
 //! A result as JSON and CSV have it.
 
 use crate::counting::total::Total;
+use crate::write::figures::device_time;
 use nqueens::{Gpu, Run};
 use serde::Serialize;
 use serde_json::Value;
@@ -30,6 +31,41 @@ pub struct Record {
     version: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     device: Option<String>,
+    /// These two are absent for a merge, which gives them whether or not it has a total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    core_hours: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gpu_hours: Option<f64>,
+}
+
+/// The time that tasks have kept cores busy, and GPUs.
+#[derive(Clone, Copy, Default)]
+pub struct Effort {
+    pub cores: Duration,
+    pub gpus: Duration,
+}
+
+impl Effort {
+    pub fn of_runs(runs: &[Run]) -> Self {
+        runs.iter().fold(Self::default(), |sum, run| sum.plus(false, run.core_time).plus(true, run.gpu_time))
+    }
+
+    pub fn plus(self, is_gpu: bool, time: Duration) -> Self {
+        match is_gpu {
+            true => Self { gpus: self.gpus.saturating_add(time), ..self },
+            false => Self { cores: self.cores.saturating_add(time), ..self },
+        }
+    }
+
+    /// As in "1.20 core-hours and 3.40 GPU-hours". `None` if no time is known.
+    pub fn text(self) -> Option<String> {
+        let spent = [(self.cores, false), (self.gpus, true)].into_iter().filter(|(time, _)| !time.is_zero());
+        spent.map(|(time, is_gpu)| device_time(time, is_gpu)).reduce(|cores, gpus| format!("{cores} and {gpus}"))
+    }
+}
+
+pub fn hours(time: Duration) -> f64 {
+    time.as_secs_f64() / 3600.0
 }
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -59,13 +95,23 @@ impl Record {
             verified: false,
             version: VERSION,
             device: None,
+            core_hours: None,
+            gpu_hours: None,
         }
     }
 
-    /// The time is that of all `runs`, and the rest is of the first.
+    /// The times are those of all `runs`, and the rest is of the first.
     pub fn with_runs(self, runs: &[Run], gpu: Option<&Gpu>) -> Self {
-        let (seconds, simd) = (Some(elapsed(runs).as_secs_f64()), Some(runs[0].instruction_set.name()));
-        Self { seconds, simd, threads: Some(runs[0].threads), device: Some(device(gpu).into()), ..self }
+        let effort = Effort::of_runs(runs);
+        Self {
+            seconds: Some(elapsed(runs).as_secs_f64()),
+            simd: Some(runs[0].instruction_set.name()),
+            threads: Some(runs[0].threads),
+            device: Some(device(gpu.filter(|_| runs[0].used_gpu)).into()),
+            core_hours: Some(hours(effort.cores)),
+            gpu_hours: Some(hours(effort.gpus)),
+            ..self
+        }
     }
 
     pub fn print(&self, format: Format) -> io::Result<()> {

@@ -26,7 +26,7 @@ use crate::engines::cells::census::ColourCensus;
 use crate::engines::cells::choices::longest;
 use crate::engines::cells::colour::Shade;
 use crate::engines::cells::placements::Placer;
-use crate::run::{Cancel, Executor, Group, Outline, Task, TaskList, lock};
+use crate::run::{Auditor, Cancel, Executor, Group, Outline, Task, TaskList, lock};
 use crate::simd::Backend;
 use crate::{Error, GpuError, Puzzle};
 use growth::Growth;
@@ -175,8 +175,13 @@ impl Executor for OnGpu {
         self.cpu.memory(2) + programs as u64
     }
 
-    fn gpu(&self) -> Option<&str> {
-        Some(&self.device.name)
+    fn takes_turns(&self) -> bool {
+        true
+    }
+
+    /// The device first compiles its kernels and learns the size of its batches.
+    fn needs_warm_up(&self) -> bool {
+        true
     }
 
     fn most_threads(&self) -> usize {
@@ -200,7 +205,14 @@ impl Executor for OnGpu {
         Box::new(self)
     }
 
-    fn auditor(&self) -> Option<&dyn Executor> {
-        Some(&self.cpu)
+    fn auditor(&self) -> Option<&dyn Auditor> {
+        Some(self)
+    }
+}
+
+impl Auditor for OnGpu {
+    fn confirm(&self, (number, task): (usize, Task), on_gpu: u128, cancel: &Cancel) -> Result<(), Error> {
+        let on_cpu = self.cpu.count_cells(&self.layouts.tasks.cells_of(task), cancel)?;
+        if on_cpu == on_gpu { Ok(()) } else { Err(GpuError::Disagreement { task: number, on_gpu, on_cpu }.into()) }
     }
 }

@@ -5,14 +5,17 @@ use crate::options::{GpuArgs, Simd};
 use crate::terminal::{Console, signals};
 use crate::write::figures::plural;
 use clap::ArgGroup;
-use nqueens::Merged;
+use nqueens::{Error, Merged};
 use serde::Serialize;
 use std::hash::{BuildHasher, RandomState};
+
+/// The most good tasks that a note lists.
+const MOST_NAMED: usize = 10;
 
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(
-    group(ArgGroup::new("audited").args(["audit", "task"]).multiple(true)),
+    group(ArgGroup::new("audited").args(["audit", "task", "recount"]).multiple(true)),
     mut_arg("gpu", |gpu| gpu.requires("audited")),
     mut_arg("simd", |simd| simd.requires("audited"))
 )]
@@ -29,6 +32,11 @@ pub struct Args {
     #[arg(long, value_name = "I", value_delimiter = ',', allow_negative_numbers = true)]
     task: Vec<usize>,
 
+    /// Count these tasks again, as in 3,17, and write the --output without any subtotal that differs from the new one
+    #[arg(long, value_name = "I", value_delimiter = ',', allow_negative_numbers = true)]
+    #[arg(requires = "output", conflicts_with_all = ["audit", "task"])]
+    pub recount: Vec<usize>,
+
     #[command(flatten)]
     simd: Simd,
 
@@ -44,12 +52,12 @@ fn share(text: &str) -> Result<f64, &'static str> {
 #[derive(Serialize)]
 pub struct Audit {
     seed: Option<u64>,
-    tasks: Vec<usize>,
+    pub tasks: Vec<usize>,
 }
 
 impl Args {
     pub fn equip(&self, merged: Merged) -> Result<Merged, Failure> {
-        if self.audit.is_none() && self.task.is_empty() {
+        if self.audit.is_none() && self.task.is_empty() && self.recount.is_empty() {
             return Ok(merged);
         }
         Ok(merged.device(self.simd.get(), self.gpu.open()?.as_ref())?)
@@ -68,21 +76,23 @@ impl Args {
 }
 
 impl Audit {
-    pub fn run(&self, merged: &Merged, console: Console) -> Result<(), Failure> {
-        signals::cancelling(|cancel| {
-            let mut meter = console.meter("audit".into());
-            merged.audit_tasks(&self.tasks, cancel, |progress| meter.show(progress))
-        })?;
-        let stretches = self.tasks.chunk_by(|one, next| one + 1 == *next).map(|tasks| match tasks {
-            [first, .., last] => format!("{first} to {last}"),
-            _ => tasks[0].to_string(),
-        });
-        let (tasks, seed) = (plural(self.tasks.len(), "task"), self.seed.map(|seed| format!(" with --seed {seed}")));
-        console.note(format_args!(
-            "audit{}: counted {tasks} again, with the same subtotals: {}",
-            seed.unwrap_or_default(),
-            stretches.collect::<Vec<_>>().join(", ")
-        ));
-        Ok(())
+    /// A few tasks are named. JSON has them all, and the seed picks them again.
+    pub fn passed(&self) -> String {
+        let seed = self.seed.map_or(String::new(), |seed| format!(" with --seed {seed}"));
+        let named =
+            if self.tasks.len() <= MOST_NAMED { format!(": {}", joined(&self.tasks, ", ")) } else { String::new() };
+        format!("audit{seed}: counted {} again, with the same subtotals{named}", plural(self.tasks.len(), "task"))
     }
+}
+
+/// Counts tasks again, into the record of `merged`.
+pub fn count_again(merged: &mut Merged, tasks: &[usize], console: Console) -> Result<(), Error> {
+    signals::cancelling(|cancel| {
+        let mut meter = console.meter("audit".into());
+        merged.record_audit(tasks, cancel, &mut |event| meter.tell(&event))
+    })
+}
+
+pub fn joined(tasks: &[usize], between: &str) -> String {
+    tasks.iter().map(usize::to_string).collect::<Vec<_>>().join(between)
 }

@@ -3,13 +3,16 @@
 mod audit;
 mod report;
 
+use crate::counting::resume::Command;
 use crate::counting::total::{Check, Total};
 use crate::failure::Failure;
 use crate::options;
 use crate::terminal::Console;
+use crate::write::figures::plural;
 use crate::write::record::Format;
-use nqueens::{CheckpointError, Error, Merged};
+use nqueens::{CheckpointError, Engine, Error, Merged};
 use report::Report;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -18,6 +21,7 @@ use std::path::PathBuf;
   nqueens merge part-*.checkpoint --output q26.checkpoint
   nqueens merge q26.checkpoint --audit 1 --seed 7
   nqueens merge part-3.checkpoint --partial --audit 5
+  nqueens merge part-*.checkpoint --recount 3,17 --output mended.checkpoint
 
 The files may still be being written, so this also shows how far a count has come.")]
 pub struct Args {
@@ -50,14 +54,17 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
-    let mut merged = args.audit.equip(Merged::read(&args.files).map_err(explain)?.threads(args.threads))?;
-    // What is quick to refuse comes before what may take hours.
-    if args.unique && !merged.puzzle().is_plain() {
-        return Err(Error::UniqueWithConstraints.into());
+    let mut merged = read(args, console)?;
+    if !args.audit.recount.is_empty() {
+        recount(args, &mut merged, console)?;
     }
-    args.output.iter().try_for_each(|path| merged.include_output(path))?;
     let audit = args.audit.choose(&merged);
-    audit.iter().try_for_each(|audit| audit.run(&merged, console))?;
+    if let Some(audit) = &audit {
+        // The bad tasks that an audit has found matter more than that it was interrupted.
+        let outcome = audit::count_again(&mut merged, &audit.tasks, console);
+        expect_no_disputes(args, &merged, &[]).and(outcome.map_err(Failure::from))?;
+        console.note(audit.passed());
+    }
     let total = merged.total()?.map(|count| check(args, &merged, count, console)).transpose()?;
 
     let mut checks = vec![Check::Checksums, Check::Fingerprint];
@@ -74,6 +81,50 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     }
 }
 
+/// Refuses all that is quick to refuse, as an audit may take hours.
+fn read(args: &Args, console: Console) -> Result<Merged, Failure> {
+    let mut merged = Merged::gather(&args.files).map_err(explain)?.threads(args.threads);
+    args.output.iter().try_for_each(|path| merged.include_output(path))?;
+    merged.warnings().iter().for_each(|warning| console.note(warning));
+    if args.unique && !merged.puzzle().is_plain() {
+        return Err(Error::UniqueWithConstraints.into());
+    }
+    expect_no_disputes(args, &merged, &args.audit.recount)?;
+    merged.expect_engines_to_fit().map_err(|error| explain_engines(&error, &merged))?;
+    args.audit.equip(merged)
+}
+
+fn recount(args: &Args, merged: &mut Merged, console: Console) -> Result<(), Failure> {
+    let tasks = Vec::from_iter(BTreeSet::from_iter(args.audit.recount.iter().copied()));
+    audit::count_again(merged, &tasks, console)?;
+    let settled = merged.settle(&tasks);
+    console.note(format_args!("counted {} again, and replaced {}", plural(tasks.len(), "task"), settled.len()));
+    settled.iter().for_each(|dispute| console.note(format_args!("  {dispute}")));
+    expect_no_disputes(args, merged, &[])
+}
+
+/// Fails, naming every task with two subtotals, unless all are among those that are about to be `recounted`.
+fn expect_no_disputes(args: &Args, merged: &Merged, recounted: &[usize]) -> Result<(), Failure> {
+    let disputes = merged.disputes();
+    if disputes.iter().all(|dispute| recounted.contains(&dispute.task)) {
+        return Ok(());
+    }
+    let tasks: BTreeSet<_> = disputes.iter().map(|dispute| dispute.task).chain(recounted.iter().copied()).collect();
+    let names = (1..).map(|nth| PathBuf::from(format!("mended-{nth}.checkpoint")));
+    let earlier_output = args.output.iter().filter(|path| path.exists());
+    let mut command = Command::of("merge", args.files.iter().chain(earlier_output).map(PathBuf::as_path));
+    command.option("--recount", [audit::joined(&Vec::from_iter(tasks), ",")]);
+    command.files("--output", names.take(1000).find(|name| !name.exists()).as_deref());
+    command.flag("--partial", merged.done() < 1.0);
+    let lines: String = disputes.iter().map(|dispute| format!("\n  {dispute}")).collect();
+    Err(Failure::Failed(format!(
+        "the counts of {} disagree:{lines}\nTo settle that, run this on a machine that you trust, and use its output in \
+         place of these files:\n  {}",
+        plural(disputes.len(), "task"),
+        command.text(None)
+    )))
+}
+
 fn check(args: &Args, merged: &Merged, count: u128, console: Console) -> Result<Total, Failure> {
     let mut total = Total::compared(merged.puzzle(), merged.unique(), merged.engine(), count)?;
     if args.unique && !merged.unique() {
@@ -84,8 +135,17 @@ fn check(args: &Args, merged: &Merged, count: u128, console: Console) -> Result<
 
 fn explain(error: Error) -> Failure {
     let Error::Checkpoint { problem: CheckpointError::OtherCount { .. }, .. } = error else { return error.into() };
+    Failure::Usage(format!("{error}, which the files before it are for; leave it out"))
+}
+
+fn explain_engines(error: &Error, merged: &Merged) -> Failure {
+    let has_stars = merged.engine() == Engine::Stars || merged.other_engines().iter().any(|it| it.0 == Engine::Stars);
+    let advice = match has_stars {
+        true => "--engine stars, which is the one that --gpu always takes".into(),
+        false => format!("--engine {}", merged.engine()),
+    };
     Failure::Usage(format!(
-        "{error}, which the files before it are for. Only the files of one count and one engine add up, as each engine \
-         has its own tasks. Leave it out, or count its shard again with the others' options and --engine"
+        "{error}. Each engine has its own tasks, so all shards need the same one. Count the other shards again, into new \
+         files, with {advice}. To see how far one engine is, merge only its files"
     ))
 }

@@ -5,8 +5,8 @@ use crate::counting::total::{Check, Total};
 use crate::failure::Failure;
 use crate::terminal::Console;
 use crate::write::figures::{clock, device_time, percent, plural};
-use crate::write::record::{Format, Record, print_json};
-use nqueens::{Contribution, Merged, ShardStatus};
+use crate::write::record::{Effort, Format, Record, hours, print_json};
+use nqueens::{Contribution, Engine, Merged, ShardStatus};
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::io;
@@ -29,16 +29,23 @@ struct Json<'a, T> {
     core_hours: f64,
     gpu_hours: f64,
     untimed_tasks: usize,
+    confirmed_tasks: usize,
     workers: Vec<Value>,
 }
 
 impl Report<'_> {
     pub fn complete(&self, total: &Total) -> Result<(), Failure> {
-        let record = Record::new(total);
+        let (mut record, others) = (Record::new(total), self.merged.other_engines());
+        record.verified = others.iter().any(|&(_, done)| done == 1.0);
         let printed = if self.format == Format::Json { self.print_json(&record) } else { record.print(Format::Text) };
         printed.map_err(|error| Failure::from(error).keeping(format_args!("the count is {}", total.count)))?;
         self.note_work();
-        self.console.note(format_args!("n={}, {}, every task covered; {}", record.n, record.engine, total.agreement()));
+        let describe = |&(engine, done): &(Engine, f64)| match done == 1.0 {
+            true => format!("; verified by a complete count with {engine}"),
+            false => format!("; a second count with {engine} is at {}", percent(done)),
+        };
+        let (others, agreement): (String, _) = (others.iter().map(describe).collect(), total.agreement());
+        self.console.note(format_args!("n={}, {}, every task covered{others}; {agreement}", record.n, record.engine));
         Ok(())
     }
 
@@ -50,7 +57,7 @@ impl Report<'_> {
         let seconds = |time: Option<Duration>| time.map(|time| time.as_secs_f64());
         let describe = |it: &ShardStatus| {
             let (shard, left) = (it.shard.to_string(), seconds(it.time_left));
-            json!({"shard": shard, "done": it.done, "missing": !it.has_file, "seconds_left": left})
+            json!({"shard": shard, "done": it.done, "missing": !it.has_file, "seconds_left": left, "skipped_tasks": it.skipped_elsewhere})
         };
         let printed = (self.format == Format::Json).then(|| {
             let shards: Vec<_> = unfinished.iter().map(describe).collect();
@@ -65,9 +72,14 @@ impl Report<'_> {
         }
         if !is_expected {
             // This status and its message matter more than a failure to print.
-            return Err(Failure::Failed(
-                lines.join("\n  ") + "\nrun or resume these with `nqueens count`, then merge again",
-            ));
+            let advice = match unfinished.iter().all(|shard| shard.has_ended) {
+                true => "",
+                false if unfinished.iter().any(|shard| !shard.has_file && shard.done > 0.0) => {
+                    "\nrun or resume these with `nqueens count`, and --skip for the other files; then merge again"
+                }
+                false => "\nrun or resume these with `nqueens count`, then merge again",
+            };
+            return Err(Failure::Failed(lines.join("\n  ") + advice));
         }
         self.console.note(lines.join("\n  "));
         Ok(printed.unwrap_or(Ok(()))?)
@@ -75,11 +87,7 @@ impl Report<'_> {
 
     fn note_work(&self) {
         let (all, untimed) = (self.merged.contributions(), self.merged.untimed_tasks());
-        let kinds = [false, true].into_iter().filter(|&is_gpu| all.iter().any(|it| it.is_gpu == is_gpu));
-        let sums: Vec<_> = kinds.map(|is_gpu| device_time(time_of(&all, is_gpu), is_gpu)).collect();
-        if !all.is_empty() {
-            self.console.note(format_args!("work: {}", sums.join(" and ")));
-        }
+        effort_of(&all).text().iter().for_each(|effort| self.console.note(format_args!("work: {effort}")));
         for Contribution { version, device, is_gpu, tasks, time, .. } in &all {
             let (tasks, time) = (plural(*tasks, "task"), device_time(*time, *is_gpu));
             self.console.note(format_args!("  {tasks} in {time}, by nqueens {version} on {device}"));
@@ -87,10 +95,14 @@ impl Report<'_> {
         if untimed > 0 {
             self.console.note(format_args!("no time or device is on record for {}", plural(untimed, "task")));
         }
+        if let confirmed @ 1.. = self.merged.confirmed_tasks() {
+            let tasks = plural(self.merged.tasks(), "task");
+            self.console.note(format_args!("confirmed: two separate runs counted {confirmed} of {tasks} alike"));
+        }
     }
 
     fn print_json(&self, outcome: impl Serialize) -> io::Result<()> {
-        let (all, hours) = (self.merged.contributions(), |time: Duration| time.as_secs_f64() / 3600.0);
+        let all = self.merged.contributions();
         let describe = |it: &Contribution| {
             json!({
                 "version": it.version,
@@ -104,32 +116,38 @@ impl Report<'_> {
             outcome,
             checks: &self.checks,
             audit: &self.audit,
-            core_hours: hours(time_of(&all, false)),
-            gpu_hours: hours(time_of(&all, true)),
+            core_hours: hours(effort_of(&all).cores),
+            gpu_hours: hours(effort_of(&all).gpus),
             untimed_tasks: self.merged.untimed_tasks(),
+            confirmed_tasks: self.merged.confirmed_tasks(),
             workers: all.iter().map(describe).collect(),
         })
     }
 }
 
-fn time_of(contributions: &[Contribution], is_gpu: bool) -> Duration {
-    contributions
-        .iter()
-        .filter(|it| it.is_gpu == is_gpu)
-        .map(|it| it.time)
-        .fold(Duration::ZERO, Duration::saturating_add)
+fn effort_of(contributions: &[Contribution]) -> Effort {
+    contributions.iter().fold(Effort::default(), |sum, it| sum.plus(it.is_gpu, it.time))
 }
 
 fn shard_lines(unfinished: &[ShardStatus]) -> impl Iterator<Item = String> {
     let both_missing = |one: &ShardStatus, next: &ShardStatus| {
-        !one.has_file && !next.has_file && one.shard.index() + 1 == next.shard.index()
+        [one, next].iter().all(|it| !it.has_file && it.done == 0.0) && one.shard.index() + 1 == next.shard.index()
     };
     unfinished.chunk_by(both_missing).map(|shards| match shards {
+        [one] if one.skipped_elsewhere > 0 => format!(
+            "shard {} {}, and skipped {} that none of these files has; add the files of its --skip",
+            one.shard,
+            if one.has_ended { "has ended" } else { "is unfinished" },
+            plural(one.skipped_elsewhere, "task")
+        ),
         [one] if one.has_file => {
             let left = one.time_left.map(|left| format!(", with about {} to go", clock(left)));
             format!("shard {} is unfinished, at {}{}", one.shard, percent(one.done), left.unwrap_or_default())
         }
         [first, .., last] => format!("shards {} to {} are missing", first.shard, last.shard),
+        [one] if one.done > 0.0 => {
+            format!("shard {} is missing, but other files have {} of it", one.shard, percent(one.done))
+        }
         _ => format!("shard {} is missing", shards[0].shard),
     })
 }
