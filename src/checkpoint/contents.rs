@@ -72,10 +72,8 @@ impl Contents {
                 current = Some((contents.start_section(header), header.checksum(format)));
                 contents.open_header = (format == FORMAT).then_some(header);
             } else if !current.is_some_and(|(section, seed)| contents.add(section, raw, at, seed)) {
-                // After a power cut, blocks that never reached the disk read as zeros.
-                let is_blank = text_of(raw).is_empty() || raw.contains(&0);
                 if raw.ends_with(b"\n") {
-                    contents.damaged_lines.extend((!is_blank).then_some(line_number));
+                    contents.damaged_lines.extend((!text_of(raw).is_empty()).then_some(line_number));
                 } else if at + raw.len() == bytes.len() {
                     contents.intact_len = at;
                 }
@@ -123,7 +121,7 @@ impl Contents {
 
     /// Whether a count made this file by itself, at this very `path`, and nobody has named it as theirs since.
     pub fn is_automatic(&self, path: &Path) -> bool {
-        self.mark.as_ref().is_some_and(|mark| Some(mark.place) == super::place_of(path))
+        self.mark.as_ref().is_some_and(|mark| Some(mark.place) == super::place_of(path)) && !path.is_symlink()
     }
 
     /// What to tell the user about the damaged lines of the file at `path`, if it has any.

@@ -176,16 +176,9 @@ impl CheckpointFile {
         Some(Self { file: open_locked(&self.path, &mut OpenOptions::new()).ok()?, ..self })
     }
 
-    /// Takes away the mark of an automatic file, as somebody has named the file as theirs. The mark becomes a blank
-    /// line, so a write that is cut short cannot leave it standing.
+    /// Takes away the mark of an automatic file, as somebody has named the file as theirs.
     pub fn claim(&mut self, contents: &Contents) -> Result<(), Error> {
-        let Some(mark) = &contents.mark else { return Ok(()) };
-        let mut blank = || {
-            self.file.seek(SeekFrom::Start(mark.bytes.start as u64))?;
-            self.file.write_all(&vec![b' '; mark.bytes.len()])?;
-            system::sync(&self.file)
-        };
-        blank().map_err(|error| self.failed(error))
+        blank_mark(&self.file, contents).map_err(|error| self.failed(error))
     }
 
     /// Cuts the file off before the first line that has one of these workers.
@@ -215,6 +208,21 @@ impl CheckpointFile {
     fn read_again(&self) -> Result<Vec<u8>, CheckpointError> {
         (&self.file).rewind().map_err(CheckpointError::Open).and_then(|()| read_bytes(&self.file))
     }
+}
+
+/// Like [`CheckpointFile::claim`], for a file that is only read, and that another count may hold. If the file cannot
+/// be written to, no count of this user can remove it either.
+pub fn claim_unlocked(path: &Path) {
+    let Ok(file) = OpenOptions::new().read(true).write(true).open(path) else { return };
+    _ = read_bytes(&file).and_then(|bytes| Contents::parse(&bytes)).map(|contents| blank_mark(&file, &contents));
+}
+
+/// The mark becomes a blank line, so a write that is cut short cannot leave it standing.
+fn blank_mark(mut file: &File, contents: &Contents) -> io::Result<()> {
+    let Some(mark) = &contents.mark else { return Ok(()) };
+    file.seek(SeekFrom::Start(mark.bytes.start as u64))?;
+    file.write_all(&vec![b' '; mark.bytes.len()])?;
+    system::sync(file)
 }
 
 fn open_locked(path: &Path, options: &mut OpenOptions) -> Result<File, CheckpointError> {

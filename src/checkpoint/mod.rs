@@ -12,7 +12,7 @@ mod system;
 
 pub(crate) use contents::{Contents, Section};
 pub(crate) use entry::{Credit, Entry, Worker, WorkerId, Workers};
-pub(crate) use file::CheckpointFile;
+pub(crate) use file::{CheckpointFile, claim_unlocked};
 #[cfg(test)]
 pub(crate) use header::Fingerprint;
 pub(crate) use header::Header;

@@ -9,7 +9,7 @@ pub use estimate::Estimate;
 
 use crate::engines::Request;
 use crate::run::{self, Outline};
-use crate::saved::{Autosave, Places};
+use crate::saved::{Autosave, Places, engine_of};
 use crate::simd::Backend;
 use crate::{Cancel, Engine, Error, Event, Gpu, InstructionSet, Puzzle, SavedWork, Shard};
 use std::path::PathBuf;
@@ -138,7 +138,7 @@ impl Counter {
     }
 
     /// Leaves out the tasks that `file`, a checkpoint of any shard of the same count, has finished. Each call adds a
-    /// file. The file is only read. Its subtotals go into the total, but not into this count's own checkpoint.
+    /// file. The file gains nothing. Its subtotals go into the total, but not into this count's own checkpoint.
     pub fn skip(mut self, file: impl Into<PathBuf>) -> Self {
         self.places.skip.push(file.into());
         self
@@ -208,12 +208,14 @@ impl Counter {
         self.owner.clone().unwrap_or_default().begun_engine(&self.places)
     }
 
-    /// This count, and a second one by another engine to verify it. The second skips nothing, saves to a file of its
-    /// own, and stays on the CPU unless it is by `stars`.
+    /// This count, and a second one by another engine to verify it. Each skips the files of its own engine. The
+    /// second saves to a file of its own, and stays on the CPU unless it is by `stars`.
     #[doc(hidden)]
     pub fn with_verifier(&self) -> [Self; 2] {
         let (mut first, mut second) = (self.clone().engine(self.chosen_engine()), self.clone());
-        second.places = Places { skip: vec![], is_second: true, partner: first.engine, ..second.places };
+        let is_for_first = |file: &PathBuf| engine_of(file).is_none_or(|engine| Some(engine) == first.engine);
+        (first.places.skip, second.places.skip) = self.places.skip.iter().cloned().partition(is_for_first);
+        second.places = Places { is_second: true, partner: first.engine, ..second.places };
         // A second count that has begun goes on with its own engine, like a first.
         let begun = second.begun_engine().filter(|&engine| Some(engine) != first.engine);
         second.engine = begun.or_else(|| first.engine.map(|engine| engine.best_other_for(&self.puzzle)));

@@ -64,7 +64,13 @@ impl Counter {
             on_event(Event::Progress(progress));
             Ok(())
         });
-        saver.finish(outcome, on_event)?;
+        let is_whole = outcome.is_ok() && shard == Shard::WHOLE;
+        saver.finish(outcome, on_event).inspect_err(|_| {
+            let total = request.total(subtotals.iter().copied()).ok().filter(|_| is_whole);
+            total.iter().for_each(|total| {
+                on_event(Event::Note(&format!("note: the count is {total}, but it is not all saved")))
+            });
+        })?;
         Ok((subtotals, Run { elapsed: start.elapsed(), ..run }))
     }
 

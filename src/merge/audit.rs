@@ -5,7 +5,7 @@ use crate::checkpoint::{Entry, Workers, disagreement};
 use crate::event::note_threads;
 use crate::saved::Crew;
 use crate::simd::Backend;
-use crate::{Cancel, Error, Event, Gpu, InstructionSet, Progress, Source, run};
+use crate::{Cancel, Engine, Error, Event, Gpu, InstructionSet, Progress, Source, run};
 use std::hash::{BuildHasher, RandomState};
 
 /// The entries that an audit has made, and their workers.
@@ -27,10 +27,12 @@ impl Merged {
     /// # Errors
     ///
     /// [`Error::MissingInstructionSet`], or [`Error::Gpu`] with a GPU unless the files are of
-    /// [`Engine::Stars`](crate::Engine::Stars).
+    /// [`Engine::Stars`].
     pub fn device(mut self, instruction_set: InstructionSet, gpu: Option<&Gpu>) -> Result<Self, Error> {
-        let main = &mut self.counts[0];
-        main.plan.outline = main.header.request.outline_on(gpu, Backend::new(instruction_set)?)?;
+        for (nth, work) in self.engines.iter_mut().enumerate() {
+            let gpu = gpu.filter(|_| nth == 0 || work.header.request.engine == Engine::Stars);
+            work.plan.outline = work.header.request.outline_on(gpu, Backend::new(instruction_set)?)?;
+        }
         Ok(Self { instruction_set, gpu: gpu.cloned(), ..self })
     }
 
@@ -94,7 +96,7 @@ impl Merged {
         let mut findings = Findings::default();
         let outcome = self.count_again(tasks, cancel, &mut findings, on_event);
         if matches!(outcome, Ok(()) | Err(Error::Cancelled)) {
-            let ledger = &mut self.counts[0].ledger;
+            let ledger = &mut self.engines[0].ledger;
             ledger.add(&findings.entries, Source::Audit);
             ledger.workers.extend(findings.workers);
         }
@@ -105,7 +107,7 @@ impl Merged {
     /// subtotals leave the record.
     #[doc(hidden)]
     pub fn settle(&mut self, tasks: &[usize]) -> Vec<Dispute> {
-        let (main, mut settled) = (&mut self.counts[0], vec![]);
+        let (main, mut settled) = (&mut self.engines[0], vec![]);
         for &task in tasks {
             let entries = main.ledger.of_task(task);
             let Some((right, _)) = entries.clone().find(|(_, source)| **source == Source::Audit) else { continue };

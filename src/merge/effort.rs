@@ -24,7 +24,7 @@ impl Merged {
     /// Who did the work, second counts included. A count of a task that several files have copies of counts once.
     pub fn contributions(&self) -> Vec<Contribution> {
         let mut sums = BTreeMap::<_, (usize, Duration)>::new();
-        let ledgers = self.counts.iter().map(|work| &work.ledger);
+        let ledgers = self.engines.iter().map(|work| &work.ledger);
         for (worker, own) in ledgers.flat_map(|ledger| ledger.entries().filter_map(|entry| ledger.credit(entry))) {
             let (tasks, time) = sums.entry((worker.is_gpu, &worker.version, &worker.device)).or_default();
             (*tasks, *time) = (*tasks + 1, time.saturating_add(own));
@@ -48,11 +48,11 @@ impl Merged {
 
     /// How many tasks two separate runs counted alike, audits among them. A copy of a file is no second count.
     pub fn confirmed_tasks(&self) -> usize {
-        self.main().ledger.confirmed().len()
+        self.engines.iter().map(|work| work.ledger.confirmed().len()).sum()
     }
 
-    /// How many tasks the whole count has.
+    /// How many tasks the whole count has, in all its engines.
     pub fn tasks(&self) -> usize {
-        self.main().header.tasks
+        self.engines.iter().map(|work| work.header.tasks).sum()
     }
 }

@@ -37,7 +37,7 @@ use std::path::{Path, PathBuf};
 /// ```
 pub struct Merged {
     /// The work of each engine. The first is the main one, which the total, the shards and audits are about.
-    counts: Vec<EngineWork>,
+    engines: Vec<EngineWork>,
     /// The files that were given, also those that hold no count yet.
     inputs: Vec<PathBuf>,
     warnings: Vec<String>,
@@ -76,7 +76,7 @@ impl Merged {
     pub fn gather(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Self, Error> {
         let inputs: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().into()).collect();
         let mut merged = Self {
-            counts: vec![],
+            engines: vec![],
             inputs: inputs.clone(),
             warnings: vec![],
             threads: None,
@@ -85,7 +85,7 @@ impl Merged {
         };
         inputs.iter().try_for_each(|path| merged.add(path, &checkpoint::read(path)?))?;
         merged.choose_main();
-        if merged.counts.is_empty() { Err(Error::NothingToMerge) } else { Ok(merged) }
+        if merged.engines.is_empty() { Err(Error::NothingToMerge) } else { Ok(merged) }
     }
 
     fn add(&mut self, path: &Path, contents: &Contents) -> Result<(), Error> {
@@ -106,38 +106,38 @@ impl Merged {
     /// The work of this header's engine, which is started if the header is its first.
     fn work_of(&mut self, header: &Header, path: &Path) -> Result<&mut EngineWork, Error> {
         let request = header.request;
-        if let Some(first) = self.counts.first() {
+        if let Some(first) = self.engines.first() {
             let expected = Request { engine: request.engine, ..first.header.request };
             let named = if request == expected { request } else { first.header.request };
             header.expect_count(named, header.shard).map_err(|problem| problem.at(path))?;
         }
-        let index = self.counts.iter().position(|work| work.header.request == request).unwrap_or(self.counts.len());
-        if index == self.counts.len() {
+        let index = self.engines.iter().position(|work| work.header.request == request).unwrap_or(self.engines.len());
+        if index == self.engines.len() {
             let plan = request.outline(Backend::best()).plan(&Cancel::new())?;
             let header = Header::new(request, Shard::WHOLE, &plan.tasks);
             let (ledger, shards) = Default::default();
-            self.counts.push(EngineWork { header, plan, ledger, shards, first_file: path.into() });
+            self.engines.push(EngineWork { header, plan, ledger, shards, first_file: path.into() });
         }
-        Ok(&mut self.counts[index])
+        Ok(&mut self.engines[index])
     }
 
     /// Disputes have to be settled first. After that, the main engine is one that is complete.
     fn choose_main(&mut self) {
-        self.counts.sort_by_cached_key(|work| (work.ledger.disputed().is_empty(), !work.is_complete()));
+        self.engines.sort_by_cached_key(|work| (work.ledger.disputed().is_empty(), !work.is_complete()));
     }
 
     fn main(&self) -> &EngineWork {
-        &self.counts[0]
+        &self.engines[0]
     }
 
     fn expect_agreement(&self) -> Result<(), Error> {
-        self.counts.iter().try_for_each(|work| work.ledger.expect_agreement())
+        self.engines.iter().try_for_each(|work| work.ledger.expect_agreement())
     }
 
     /// Fails if the files are of several engines, none of which is complete.
     #[doc(hidden)]
     pub fn expect_engines_to_fit(&self) -> Result<(), Error> {
-        let Some(other) = self.counts.get(1).filter(|_| !self.counts.iter().any(EngineWork::is_complete)) else {
+        let Some(other) = self.engines.get(1).filter(|_| !self.engines.iter().any(EngineWork::is_complete)) else {
             return Ok(());
         };
         let verdict = other.header.expect_count(self.main().header.request, Shard::WHOLE);
@@ -167,7 +167,7 @@ impl Merged {
     /// The other engines that the files have, each with the share of its work that is done. One whose share is 1
     /// verifies the [`Self::total`].
     pub fn other_engines(&self) -> Vec<(Engine, f64)> {
-        self.counts[1..].iter().map(|work| (work.header.request.engine, work.done())).collect()
+        self.engines[1..].iter().map(|work| (work.header.request.engine, work.done())).collect()
     }
 
     /// The count, if every task is covered.
@@ -179,7 +179,7 @@ impl Merged {
     pub fn total(&self) -> Result<Option<u128>, Error> {
         self.expect_agreement()?;
         let mut first: Option<(Engine, u128)> = None;
-        for EngineWork { header, ledger, .. } in self.counts.iter().filter(|work| work.is_complete()) {
+        for EngineWork { header, ledger, .. } in self.engines.iter().filter(|work| work.is_complete()) {
             let total = header.request.total(ledger.finished().map(|entry| entry.subtotal))?;
             let first = *first.get_or_insert((header.request.engine, total));
             if first.1 != total {

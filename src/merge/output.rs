@@ -4,6 +4,7 @@ use super::Merged;
 use crate::checkpoint::{CheckpointFile, Contents, Section, disagreement};
 use crate::{CheckpointError, Error, Shard, Source};
 use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 impl Merged {
@@ -23,7 +24,7 @@ impl Merged {
             Some(opened) => opened,
             None => (CheckpointFile::create(path, self.main().header)?, Contents::default()),
         };
-        for work in &self.counts {
+        for work in &self.engines {
             let sections = earlier.sections.iter().filter(|section| section.header == work.header);
             let there: BTreeSet<_> = sections.flat_map(|section| &section.entries).collect();
             for &old in &there {
@@ -45,7 +46,14 @@ impl Merged {
     /// will hold. It refuses what that would refuse, which is worth knowing before a long audit.
     #[doc(hidden)]
     pub fn include_output(&mut self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let Some((_, earlier)) = self.open_output(path.as_ref())? else { return Ok(()) };
+        let Some((_, earlier)) = self.open_output(path.as_ref())? else {
+            // A file beside the output shows whether the folder can take one.
+            let trial = path.as_ref().with_added_extension(std::process::id().to_string());
+            let tried = File::create_new(&trial).and_then(|_| fs::remove_file(&trial));
+            return tried.or_else(|error| {
+                if path.as_ref().exists() { Ok(()) } else { Err(CheckpointError::Open(error).at(path.as_ref())) }
+            });
+        };
         self.add(path.as_ref(), &earlier).map(|()| self.choose_main())
     }
 

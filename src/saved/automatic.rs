@@ -74,7 +74,9 @@ impl Autosave {
     fn files(&self, size: usize) -> impl Iterator<Item = PathBuf> {
         let has_the_name = move |name: &String| {
             let number = name.strip_prefix(&format!("nqueens-{size}")).and_then(|rest| rest.strip_suffix(EXTENSION));
-            number.is_some_and(|it| it.is_empty() || it.strip_prefix('-').is_some_and(|it| it.parse::<u32>().is_ok()))
+            number.is_some_and(|it| {
+                it.is_empty() || it.strip_prefix('-').is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit()))
+            })
         };
         let entries = folder_of(&self.path(size)).read_dir().into_iter().flatten();
         let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
@@ -107,7 +109,9 @@ fn time_left(
 
 fn reason_of(error: Error) -> Option<String> {
     match error {
-        Error::Checkpoint { problem: CheckpointError::NotACheckpoint, .. } => None,
+        Error::Checkpoint { problem: CheckpointError::NotACheckpoint, .. } => {
+            Some("it does not start as a checkpoint does".into())
+        }
         Error::Checkpoint { problem: CheckpointError::InUse, .. } => Some("another process is counting into it".into()),
         Error::Checkpoint { problem, .. } => Some(problem.to_string()),
         error => Some(error.to_string()),

@@ -75,7 +75,8 @@ impl Earlier {
         own.chain(self.skipped.iter().map(|(path, contents)| (path, contents)))
     }
 
-    /// Refuses the files of other counts, which needs no plan. A named file of this count is the caller's from now on.
+    /// Refuses the files of other counts, which needs no plan. Every other file that was named is the caller's from
+    /// now on.
     pub fn accept(&mut self, request: Request, shard: Shard) -> Result<(), Error> {
         let expect = |path: &Path, contents: &Contents, shard: Option<Shard>| {
             let headers = contents.sections.iter().map(|section| section.header);
@@ -84,6 +85,8 @@ impl Earlier {
         };
         self.own.iter().try_for_each(|own| expect(&own.path, &own.contents, Some(shard)))?;
         self.skipped.iter().try_for_each(|(path, contents)| expect(path, contents, None))?;
+        let automatic = self.skipped.iter().filter(|(path, contents)| contents.is_automatic(path));
+        automatic.for_each(|(path, _)| checkpoint::claim_unlocked(path));
         match (&self.named, &mut self.own) {
             (Some(_), Some(Opened { file: Ok(file), contents, .. })) => file.claim(contents),
             _ => Ok(()),
@@ -96,6 +99,9 @@ impl Earlier {
         let mut ledger = Ledger::default();
         for (path, contents) in self.files() {
             contents.warning(path).iter().for_each(|warning| on_event(Event::Note(warning)));
+            if contents.sections.is_empty() {
+                on_event(Event::Note(&format!("note: no count has started in {}", path.display())));
+            }
             ledger.workers.extend(contents.workers.clone());
             for section in contents.sections.iter().filter(|section| section.header.request == header.request) {
                 header.expect_tasks(&section.header).map_err(|problem| problem.at(path))?;

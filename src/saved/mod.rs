@@ -123,10 +123,13 @@ impl SavedWork {
 
     /// The engine of the files that were named for a count, if one of them has begun.
     pub(crate) fn begun_engine(&self, places: &Places) -> Option<Engine> {
-        let engine = |path: &Path| Some(checkpoint::read(path).ok()?.sections.first()?.header.request.engine);
-        // Reading a pipe here would leave nothing for the count.
-        self.named(places).iter().chain(&places.skip).filter(|path| path.is_file()).find_map(|path| engine(path))
+        self.named(places).iter().chain(&places.skip).find_map(|path| engine_of(path))
     }
+}
+
+/// The engine that a file has begun with. A pipe is not asked, as that would leave nothing for the count to read.
+pub(crate) fn engine_of(path: &Path) -> Option<Engine> {
+    Some(path.is_file().then(|| checkpoint::read(path))?.ok()?.sections.first()?.header.request.engine)
 }
 
 impl fmt::Debug for SavedWork {

@@ -31,9 +31,9 @@ pub struct Saver<'a> {
     is_lost: bool,
     /// All that belongs in the file: what it had at the start, then what this run has counted.
     entries: Vec<Entry>,
-    /// How many of the `entries` the file had at the start, and how many it has been given by now.
+    /// How many of the `entries` the file had at the start, and how many it has now, written or ready to be.
     resumed: usize,
-    given: usize,
+    in_file: usize,
     workers: Workers,
     /// How many tasks of the shard are left to other files.
     skipped: usize,
@@ -85,7 +85,7 @@ impl Earlier {
             is_lost: false,
             resumed: entries.len(),
             entries,
-            given: 0,
+            in_file: 0,
             workers: own.as_ref().map_or_else(Workers::new, |own| own.contents.workers.clone()),
             skipped: finished.iter().filter(|task| !own_tasks.contains(task)).count(),
             next_sync: autosave.and_then(|autosave| start.checked_add(autosave.after)),
@@ -93,7 +93,7 @@ impl Earlier {
             failing_since: None,
         };
         match (own, &saver.path) {
-            (Some(Opened { file: Ok(file), contents, .. }), _) => saver.take(file, Some(&contents), on_event),
+            (Some(Opened { file: Ok(file), contents, .. }), _) => saver.go_on_in(file, Some(&contents), on_event),
             (Some(Opened { file: Err(read_only), .. }), _) if has_work && kind != Kind::Unnamed => {
                 return Err(read_only);
             }
@@ -105,7 +105,7 @@ impl Earlier {
                 lock(&saver.owner.0).paths.push(path);
             }
             (None, Some(path)) if kind != Kind::Unnamed => {
-                saver.take(CheckpointFile::create(path, header)?, None, on_event)
+                saver.go_on_in(CheckpointFile::create(path, header)?, None, on_event)
             }
             (None, _) => {}
         }
@@ -121,7 +121,7 @@ impl Saver<'_> {
         }
         self.entries.extend(new);
         let is_due = self.next_sync.is_some_and(|next| Instant::now() >= next);
-        let has_news = self.file.is_some() && self.failing_since.is_none() && self.given < self.entries.len();
+        let has_news = self.file.is_some() && self.failing_since.is_none() && self.in_file < self.entries.len();
         if !is_due && !has_news {
             return Ok(());
         }
@@ -154,7 +154,7 @@ impl Saver<'_> {
     /// Takes all that this run counted out of the file, and out of any copy that has replaced the file.
     fn take_back(&mut self, on_event: &mut dyn FnMut(Event)) -> Result<(), Error> {
         self.entries.truncate(self.resumed);
-        self.given = self.given.min(self.resumed);
+        self.in_file = self.in_file.min(self.resumed);
         if self.file.as_ref().map_or(self.is_lost, |file| !file.is_undisturbed()) {
             self.write(on_event)?;
         }
@@ -167,17 +167,24 @@ impl Saver<'_> {
     }
 
     /// Goes on in this file, and gives it the entries that its `contents` lack.
-    fn take(&mut self, mut file: CheckpointFile, contents: Option<&Contents>, on_event: &mut dyn FnMut(Event)) {
+    fn go_on_in(&mut self, mut file: CheckpointFile, contents: Option<&Contents>, on_event: &mut dyn FnMut(Event)) {
         let sections = contents.iter().flat_map(|contents| &contents.sections);
         let sections = sections.filter(|section| section.header.request == self.header.request);
-        let there: BTreeSet<_> = sections.clone().flat_map(|section| &section.entries).collect();
+        let present: BTreeSet<_> = sections.clone().flat_map(|section| &section.entries).collect();
         let skipped = sections.filter(|section| section.header == self.header).map(|section| section.skipped).sum();
+        if self.skipped < skipped {
+            let (path, tasks) = (file.path().display(), skipped - self.skipped);
+            let note = format!(
+                "note: {path} left {tasks} tasks to files that --skip does not name now, so those are counted too"
+            );
+            on_event(Event::Note(&note));
+        }
         if self.skipped != skipped {
             file.add_lines(self.header, [Line::Skipped(self.skipped)]);
         }
         self.workers.extend(self.crew.describe());
-        file.add(self.header, self.entries.iter().filter(|entry| !there.contains(entry)).copied(), &self.workers);
-        (self.given, self.is_lost, self.path) = (self.entries.len(), false, Some(file.path().into()));
+        file.add(self.header, self.entries.iter().filter(|entry| !present.contains(entry)).copied(), &self.workers);
+        (self.in_file, self.is_lost, self.path) = (self.entries.len(), false, Some(file.path().into()));
         self.next_sync = Some(Instant::now() + SYNC_EVERY);
         if self.kind == Kind::Named {
             lock(&self.owner.0).checkpoint.clone_from(&self.path);
@@ -195,8 +202,8 @@ impl Saver<'_> {
             self.start_again(on_event)?;
         }
         let Some(file) = &mut self.file else { return Ok(()) };
-        file.add(self.header, self.entries[self.given..].iter().copied(), &self.workers);
-        self.given = self.entries.len();
+        file.add(self.header, self.entries[self.in_file..].iter().copied(), &self.workers);
+        self.in_file = self.entries.len();
         file.write()
     }
 
@@ -218,7 +225,7 @@ impl Saver<'_> {
             _ => (near()?, None),
         };
         contents.iter().filter(|_| is_named).try_for_each(|contents| file.claim(contents))?;
-        self.take(file, contents.as_ref(), on_event);
+        self.go_on_in(file, contents.as_ref(), on_event);
         Ok(())
     }
 

@@ -104,12 +104,23 @@ fn leave_unfinished(folder: &Folder) -> String {
 }
 
 #[test]
+fn an_automatic_file_that_was_skipped_stays_and_a_count_says_what_it_no_longer_skips() {
+    let folder = Folder::new();
+    leave_unfinished(&folder);
+    folder.run("15 --skip nqueens-15.checkpoint --checkpoint rest").success();
+    assert!(folder.run("15").stderr.contains("nqueens-15.checkpoint stays"));
+    assert!(folder.run("15 --checkpoint rest").stderr.contains("rest left 6 tasks to files that --skip does not name"));
+}
+
+#[test]
 fn damage_to_an_automatic_file_is_named_and_the_good_lines_are_used() {
     let (folder, name) = (Folder::new(), "nqueens-15.checkpoint");
     let text = leave_unfinished(&folder);
     folder.write(name, text.replace("size 15", "size 16"));
     let count = folder.run("15");
     assert!(count.stderr.contains("is not used: the checkpoint's header is damaged") && files(&folder) == 1, "{count}");
+    folder.write(name, format!("# a note\n{text}"));
+    assert!(folder.run("15").stderr.contains("is not used: it does not start as a checkpoint does"));
     folder.write(name, text.replace("worker", "1 2 3\nworker"));
     let count = folder.run("15");
     assert!(count.stderr.contains("line 12 is damaged") && count.stderr.contains("resuming at"), "{count}");

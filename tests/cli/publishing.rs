@@ -135,6 +135,18 @@ fn the_command_that_a_failed_audit_prints_mends_the_record() {
 }
 
 #[test]
+fn one_recount_settles_the_disputes_of_two_engines() {
+    let folder = Folder::new();
+    folder.run("8 --verify --checkpoint v").success();
+    forge(&folder, "bad", "v", [9]);
+    forge(&folder, "bad.verify", "v.verify", [1, 1]);
+    let mended = folder.run("merge v bad v.verify bad.verify --recount 0 --output mended --format json").json();
+    assert!(mended["count"] == "92" && mended["verified"] == true, "{mended}");
+    assert!(folder.run("8 --verify --skip v --skip v.verify").stderr.contains("nothing was left to count"));
+    folder.run("merge v --audit 100 --output missing/file").fails(2, "missing/file: cannot open");
+}
+
+#[test]
 fn verify_keeps_both_counts_beside_a_checkpoint_and_never_takes_one_engine_twice() {
     let (folder, count) = (Folder::new(), "14 --verify --checkpoint q.checkpoint");
     folder.run("14 --checkpoint q.checkpoint").success();

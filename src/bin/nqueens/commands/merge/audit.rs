@@ -5,7 +5,7 @@ use crate::options::{GpuArgs, Simd};
 use crate::terminal::{Console, signals};
 use crate::write::figures::plural;
 use clap::ArgGroup;
-use nqueens::{Error, Merged};
+use nqueens::{Engine, Error, Merged};
 use serde::Serialize;
 use std::hash::{BuildHasher, RandomState};
 
@@ -77,11 +77,14 @@ impl Args {
 
 impl Audit {
     /// A few tasks are named. JSON has them all, and the seed picks them again.
-    pub fn passed(&self) -> String {
+    pub fn passed(&self, engine: Engine) -> String {
         let seed = self.seed.map_or(String::new(), |seed| format!(" with --seed {seed}"));
         let named =
             if self.tasks.len() <= MOST_NAMED { format!(": {}", joined(&self.tasks, ", ")) } else { String::new() };
-        format!("audit{seed}: counted {} again, with the same subtotals{named}", plural(self.tasks.len(), "task"))
+        format!(
+            "audit{seed}: counted {} of {engine} again, with the same subtotals{named}",
+            plural(self.tasks.len(), "task")
+        )
     }
 }
 

@@ -62,10 +62,15 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     if let Some(audit) = &audit {
         // The bad tasks that an audit has found matter more than that it was interrupted.
         let outcome = audit::count_again(&mut merged, &audit.tasks, console);
-        expect_no_disputes(args, &merged, &[]).and(outcome.map_err(Failure::from))?;
-        console.note(audit.passed());
+        expect_no_disputes(args, &merged, &[])?;
+        if let (Err(Error::Cancelled), Some(path)) = (&outcome, &args.output) {
+            merged.write(path)?;
+            return Err(Failure::Interrupted(format!("; {} has the tasks that were audited so far", path.display())));
+        }
+        outcome?;
+        console.note(audit.passed(merged.engine()));
     }
-    let total = merged.total()?.map(|count| check(args, &merged, count, console)).transpose()?;
+    let total = merged.total().map_err(explain)?.map(|count| check(args, &merged, count, console)).transpose()?;
 
     let mut checks = vec![Check::Checksums, Check::Fingerprint];
     checks.extend(audit.iter().map(|_| Check::Audit));
@@ -83,6 +88,9 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
 
 /// Refuses all that is quick to refuse, as an audit may take hours.
 fn read(args: &Args, console: Console) -> Result<Merged, Failure> {
+    if let Some(path) = args.output.iter().find(|path| !args.audit.recount.is_empty() && path.exists()) {
+        return Err(Failure::Usage(format!("{} is there already, and --recount needs a new file", path.display())));
+    }
     let mut merged = Merged::gather(&args.files).map_err(explain)?.threads(args.threads);
     args.output.iter().try_for_each(|path| merged.include_output(path))?;
     merged.warnings().iter().for_each(|warning| console.note(warning));
@@ -95,12 +103,20 @@ fn read(args: &Args, console: Console) -> Result<Merged, Failure> {
 }
 
 fn recount(args: &Args, merged: &mut Merged, console: Console) -> Result<(), Failure> {
-    let tasks = Vec::from_iter(BTreeSet::from_iter(args.audit.recount.iter().copied()));
-    audit::count_again(merged, &tasks, console)?;
-    let settled = merged.settle(&tasks);
-    console.note(format_args!("counted {} again, and replaced {}", plural(tasks.len(), "task"), settled.len()));
-    settled.iter().for_each(|dispute| console.note(format_args!("  {dispute}")));
-    expect_no_disputes(args, merged, &[])
+    let mut tasks = Vec::from_iter(BTreeSet::from_iter(args.audit.recount.iter().copied()));
+    // Settling one engine may bring the disputes of another to light.
+    while !tasks.is_empty() {
+        audit::count_again(merged, &tasks, console)?;
+        let (engine, settled) = (merged.engine(), merged.settle(&tasks));
+        console.note(format_args!(
+            "counted {} of {engine} again, and replaced {}",
+            plural(tasks.len(), "task"),
+            settled.len()
+        ));
+        settled.iter().for_each(|dispute| console.note(format_args!("  {dispute}")));
+        tasks = merged.disputes().iter().map(|dispute| dispute.task).collect();
+    }
+    Ok(())
 }
 
 /// Fails, naming every task with two subtotals, unless all are among those that are about to be `recounted`.
@@ -134,8 +150,15 @@ fn check(args: &Args, merged: &Merged, count: u128, console: Console) -> Result<
 }
 
 fn explain(error: Error) -> Failure {
-    let Error::Checkpoint { problem: CheckpointError::OtherCount { .. }, .. } = error else { return error.into() };
-    Failure::Usage(format!("{error}, which the files before it are for; leave it out"))
+    match error {
+        Error::Checkpoint { problem: CheckpointError::OtherCount { .. }, .. } => {
+            Failure::Usage(format!("{error}, which the files before it are for; leave it out"))
+        }
+        Error::EnginesDisagree(..) => Failure::Failed(format!(
+            "{error}\nTo find the bad tasks, merge the files of each engine alone, with --audit"
+        )),
+        error => error.into(),
+    }
 }
 
 fn explain_engines(error: &Error, merged: &Merged) -> Failure {
