@@ -17,7 +17,7 @@ pub enum Error {
     Square,
 
     /// This row of a text is not one of a [`Puzzle`].
-    #[error("row {0}, counting from 0, must have one of Q . or x for each row that there is, and no spaces")]
+    #[error("row {0}, counting from 0, must have one of Q . or x for each row that there is")]
     Row(usize),
 
     /// This row of a would-be solution has no queen.

@@ -37,6 +37,8 @@ mod puzzle;
 mod run;
 mod saved;
 mod simd;
+#[doc(hidden)]
+pub mod text;
 
 pub use checkpoint::{CheckpointError, Source};
 pub use count::{Count, Counter, Estimate, Run};

@@ -1,7 +1,7 @@
 //! Puzzles and boards as text: a line for each row, with `Q` for a queen, `.` for an empty square and `x` for a
 //! blocked one.
 
-use crate::{Board, Error, Puzzle, Square};
+use crate::{Board, Error, Puzzle, Square, text};
 use std::fmt::{self, Write};
 use std::str::FromStr;
 
@@ -36,21 +36,8 @@ impl FromStr for Puzzle {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let mut puzzle = Self::new(text.split_whitespace().count())?;
-        for (row, marks) in text.split_whitespace().enumerate() {
-            if marks.len() != puzzle.size() {
-                return Err(Error::Row(row));
-            }
-            for (column, mark) in marks.bytes().enumerate() {
-                puzzle = match mark {
-                    b'Q' => puzzle.with_queen((row, column))?,
-                    b'x' => puzzle.with_block((row, column))?,
-                    b'.' => puzzle,
-                    _ => return Err(Error::Row(row)),
-                };
-            }
-        }
-        Ok(puzzle)
+        let text = text::plain(text);
+        text::puzzle(&Vec::from_iter(text.lines().flat_map(|line| text::rows(&text::tokens(line)))))
     }
 }
 

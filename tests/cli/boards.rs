@@ -67,7 +67,7 @@ fn puzzles_and_their_errors() {
     folder.write("x-for-empty", "X Q X\nX X X\nX X X\n");
     folder.write("two-boards", r#"[[".Q..","...Q","Q...","..Q."],["..Q.","Q...","...Q",".Q.."]]"#);
     folder.write("from-0.param", "letting n = 4\nletting blocks = [[0, 2]]\n");
-    folder.write("diagonals.param", "letting n = 4\nletting diags = [[0, 1]]\n");
+    folder.write("diagonals.param", "letting n = 4\nletting numdiags = 1\nletting diags = [[0, 1]]\n");
     folder.write("empty", "");
     folder.write("binary", [0x89, b'P', 0, 0xff]);
     folder.write("huge", ".".repeat(2 << 20));

@@ -36,7 +36,7 @@ fn endless_and_enormous_input_ends_soon_in_little_memory_with_a_short_message() 
     for (script, status, message) in [
         ("yes 1 3 0 2 | nqueens check", 1, "line 2: this repeats the solution on line 1"),
         ("yes '[1,3,0,2],' | tr -d '\\n' | nqueens check", 1, "this repeats"),
-        ("yes '(0,1)' | nqueens check", 2, "do not fit a board"),
+        ("yes '(0,1)' | nqueens check", 2, "the limit is 32"),
         ("(echo [; yes 1,) | nqueens check", 2, "over 64 KiB"),
         ("yes 7 | tr -d '\\n' | nqueens check", 2, "over 64 KiB: 7777"),
         ("nqueens check /dev/zero", 2, "this is not text"),
@@ -62,8 +62,8 @@ fn lists_as_people_paste_them_pass() {
         "Output: [['.Q..', '...Q', 'Q...', '..Q.'], ['..Q.', 'Q...', '...Q', '.Q..']]",
         "[ # both\n[\"..Q.\", // the second\n\n\"Q...\",\"...Q\",\".Q..\"],\n[\".Q..\",\"...Q\",\"Q...\",\"..Q.\"]]",
         "Solution 1:\n. Q . .\n. . . Q\nQ . . .\n. . Q .\n\nSolution 2:\n. . Q .\nQ . . .\n. . . Q\n. Q . .\nTotal: 2\n",
-        "2 solutions\n.Q..\n\n...Q\n\nQ...\n\n..Q.\n--------\n  __q_\n  q___\n  ___q\n  _q__\nTime: 0.1 s",
-        "[[['.','Q','.','.'],['.','.','.','Q'],['Q','.','.','.'],['.','.','Q','.']]]\nsolution = 2 0 3 1",
+        "2 solutions\n.Q..\n\n...Q\n\nQ...\n\n..Q.\n--------\n  __Q_\n  Q___\n  ___Q\n  _Q__\nTime: 0.1 s",
+        "[[['.','Q','.','.'],['.','.','.','Q'],['Q','.','.','.'],['.','.','Q','.']],\n[['.','.','Q','.'],['Q','.','.','.'],['.','.','.','Q'],['.','Q','.','.']]]",
     ];
     for bytes in pasted.map(|text| text.as_bytes().to_vec()).into_iter().chain([utf16(pasted[0])]) {
         let verdict = run_with_input("check", &bytes).success();
@@ -83,21 +83,43 @@ fn a_faulty_row_is_found_in_a_later_grid_of_any_marks() {
     for (queen, empty) in [("Q", "."), ("1", "0"), ("X", "-")] {
         let check = |row| run_with_input("check", format!("{first}{row}").replace('Q', queen).replace('.', empty));
         check(". Q . .").success();
-        check(". Q Q .").fails(1, "line 9");
-        check(". . . .").fails(1, "line 9: this row has no queen");
-        check(". Q .").fails(1, "line 9: this row has 3 squares");
+        check(". Q Q .").fails(1, "line 6: row 3, counting from 0, needs exactly one queen");
+        // Dashes alone are a rule.
+        check(". . . .").fails(if empty == "-" { 2 } else { 1 }, "line 6");
+        check(". Q .").fails(2, "line 6 is not understood: this has only 3 of the 4 rows");
         check("Q . . .").fails(1, "attack");
+    }
+}
+
+/// The forms that `list` prints take a shorter way too.
+#[test]
+fn no_changed_byte_of_what_list_writes_passes() {
+    for (format, bytes) in [("json", *b"Q.x\"]"), ("columns", *b"0169x")] {
+        let list = run(&format!("list 5 --format {format} --limit 3")).success().into_bytes();
+        let is_square = |&at: &usize| b"Q.01234".contains(&list[at]);
+        for (at, byte) in (list.len() / 2..list.len()).filter(is_square).flat_map(|at| bytes.map(|byte| (at, byte))) {
+            let changed = [&list[..at], &[byte], &list[at + 1..]].concat();
+            // Any mark may stand for an empty square.
+            let is_same = byte == list[at] || (list[at], byte) == (b'.', b'x');
+            assert_eq!(
+                run_with_input("check --partial", &changed).status == Some(0),
+                is_same,
+                "{}",
+                changed.escape_ascii()
+            );
+        }
     }
 }
 
 #[test]
 fn a_grid_on_one_line_is_refused_past_the_largest_size() {
     let grid: String = (0..33).map(|row| format!("{:.>row$}Q{:.>rest$}", "", "", rest = 32 - row)).collect();
-    run_with_input("check", grid).fails(2, "33");
+    run_with_input("check", grid).fails(2, "a board of 33, and the limit is 32");
 }
 
 #[test]
 fn verdicts() {
+    let of_34 = (1..34).step_by(2).chain((0..34).step_by(2)).map(|it| format!("{it} ")).collect::<String>();
     let cases = [
         ("", ""),
         ("", "[]"),
@@ -140,6 +162,14 @@ fn verdicts() {
         ("", "QQ.Q\nQQQ.\nQ.QQ\n.QQQ"),
         ("", "-Q--\n---Q\nQ---\n--Q-\n----\n----\n----\n----"),
         ("", "[[0,1],[1,3],[1,0],[3,2]]"),
+        ("", "2 4 1 3\nNodes visited: 3142"),
+        ("", "#2024-01-01\n1 3 0 2\n2 0 3 1\nNodes visited: 1234 in all"),
+        ("", "1st solution: 2413\n2nd solution: 3142\n3rd solution: 4444"),
+        ("", "Solution 1: 2 4 1 3\nSolution 2: 3 1 4 2\nSolution 3: error"),
+        ("", "[[1,3,0,2],[2,0,3,1],[3]]"),
+        ("", "[[-1,-1,-1,-1],[-1,-1,-1,-1]]"),
+        ("--size 3", "Row 0 -> Column 1\nRow 1 -> Column 2"),
+        ("--partial", &of_34),
         ("", "0"),
         ("--size 3", "0"),
         ("--unique", "2 0 3 1"),
@@ -155,12 +185,28 @@ fn verdicts() {
     let case = |(args, input): &(&str, &str)| {
         format!("$ check {args} <<< {input:?}\n{}\n", run_with_input(&format!("check {args}"), input))
     };
-    // The forms are listed once.
+    // The advice is shown once.
     let transcript: String = cases.iter().map(case).collect();
-    let start = transcript.find("! check reads").unwrap();
-    let forms = &transcript[start..start + transcript[start..].find("status").unwrap()];
-    assert_transcript!(transcript.replace(forms, "! FORMS\n") + forms);
+    let advice = transcript.lines().find(|line| line.starts_with("! Print every")).unwrap();
+    assert_transcript!(transcript.replace(advice, "! ADVICE") + advice);
     run("check missing").fails(2, "cannot read missing");
+}
+
+#[test]
+fn labels_and_totals_do_not_spoil_the_smallest_lists() {
+    for (options, text) in [
+        ("", "1\n[0]\n1"),
+        ("", "Solution 1:\nQ\nTotal: 1"),
+        ("--size 1", "Solution 1 [0]"),
+        ("--size 2", "No solution\nNodes visited: 2413"),
+        ("--size 3", "[]\n0\nN = 3, solutions = 0, time = 12 ms"),
+        ("", "[1] 1 3 0 2\n[2] 2 0 3 1"),
+        ("", "Solution 1 - 1 3 0 2\nSolution 2 - 2 0 3 1"),
+        ("", "Solution #1 2413\nSolution #2 3142"),
+    ] {
+        run_with_input(&format!("check {options}"), text).success();
+    }
+    run_with_input("check --size 3", "No solution\nNodes: 213").fails(2, "line 2");
 }
 
 #[test]
@@ -178,20 +224,38 @@ fn words_around_a_right_list_change_nothing_and_a_faulty_solution_never_hides_am
         "Total (n=4): 2",
         "Solving 4-Queens (4x4)",
         "#1",
+        "#10",
+        "#---",
+        "# * * *",
+        "# Q . . .",
+        "--- Solution 100 ---",
+        "Board (10x10):",
+        "Process returned 0 (0x0)",
         "# ----------",
         "#==========",
         "2027-01-02 12:00:01",
     ];
     let right = harmless.into_iter().flat_map(|line| [format!("{line}\n{grids}"), format!("{grids}{line}")]);
-    let others =
-        ["0 1 3 0 2\n1 2 0 3 1", ".Q.. # 1st\n...Q # 2nd\nQ...\n..Q.\n2 0 3 1", "1 3 0 2 #1\nNo. # 2: 2 0 3 1"]
-            .map(String::from);
+    let others = [
+        "0 1 3 0 2\n1 2 0 3 1",
+        ".Q.. # 1st\n...Q # 2nd\nQ...\n..Q.\n..Q.\nQ...\n...Q\n.Q..",
+        "No. #1: 1 3 0 2 #1\nNo. # 2: 2 0 3 1",
+    ]
+    .map(String::from);
     for text in right.chain(others).chain([grids.replace('.', "# ").replace('Q', "1 "), framed.clone()]) {
         assert_eq!(run_with_input("check", &text).status, Some(0), "{text}");
     }
     for (options, text) in [
         ("", format!("{digits}Solution 3: 2415")),
         ("", format!("{digits}Solution 3: 241")),
+        ("", format!("{grids}\n....\n")),
+        ("", ".Q.....QQ.....Q.\n..Q.Q......Q.Q..\n................".into()),
+        ("", "2413\n3142\n24NoneNone".into()),
+        ("", "1 3 0 2\n1\n2 0 3 1".into()),
+        ("--partial", "135024\n1350-1-1".into()),
+        ("--size 1", "Total: 0".into()),
+        ("--size 2", "Solution 1: [0, 1]".into()),
+        ("--size 2", "X.\n.X".into()),
         ("", format!("{columns}No. 3: 1 3 -1 -1")),
         ("", format!("{columns}[1.0, 3.0, 0.0, 0.0]")),
         ("", format!("{columns}[None, None]")),

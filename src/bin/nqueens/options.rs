@@ -1,10 +1,11 @@
 //! The options that several subcommands share.
 
 use crate::failure::Failure;
-use crate::read::{board, input, notation};
+use crate::read::{board, input};
 use crate::terminal::Console;
 use crate::write::figures::plural;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use nqueens::text::{self, Kind};
 use nqueens::{Engine, Gpu, InstructionSet, MAX_THREADS, Puzzle, Square};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -149,8 +150,14 @@ enum GivenSquare {
 }
 
 fn square(text: &str) -> Result<GivenSquare, String> {
-    match notation::chess_squares(text).as_deref() {
-        Some(&[(file, rank)]) => Ok(GivenSquare::Chess { name: text.into(), file, rank }),
+    let plain = text::plain(text);
+    let tokens = text::tokens(&plain);
+    let squares = tokens
+        .iter()
+        .filter(|it| tokens.len() == 1 && it.kind == Kind::Chess)
+        .flat_map(|it| text::chess_squares(it.text));
+    match Vec::from_iter(squares)[..] {
+        [(file, rank)] => Ok(GivenSquare::Chess { name: text.into(), file, rank }),
         _ => text.parse().map(GivenSquare::At).map_err(|error| format!("{error}, or as in chess, d4")),
     }
 }

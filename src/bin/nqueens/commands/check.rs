@@ -3,12 +3,12 @@
 use crate::failure::Failure;
 use crate::options::{self, Constraints};
 use crate::read::input;
-use crate::read::list::{Cutter, Entry, Fault, List, Reader};
+use crate::read::list::{Entry, Fault, Form, Reader};
 use crate::terminal::Console;
 use crate::write::figures::plural;
 use crate::write::record::{Format, print_json};
-use nqueens::{Board, Lister, Puzzle, Square};
-use std::io::{self, BufReader, IsTerminal, Write};
+use nqueens::{Board, Lister, Puzzle, Square, oeis};
+use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
@@ -16,6 +16,7 @@ use std::path::PathBuf;
 #[command(after_help = "Examples:
   ./my-solver 8 | nqueens check
   nqueens check solutions.txt --size 10 --format json
+  nqueens check lists-and-drawings.txt --form grid
   nqueens list 20 --limit 5 | nqueens check --partial
   nqueens list 8 --queen d4 | nqueens check --queen d4
 
@@ -29,6 +30,10 @@ pub struct Args {
     /// The board size to expect [default: that of the first solution]
     #[arg(long, value_name = "N", value_parser = options::size, allow_negative_numbers = true)]
     size: Option<usize>,
+
+    /// How the solutions are written; those in another form are passed over [default: as at the start of the input]
+    #[arg(long, value_enum)]
+    form: Option<Form>,
 
     /// Accept a list that lacks some solutions
     #[arg(long)]
@@ -58,15 +63,18 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     };
     // Bad options are refused before the input is read, if they can be.
     let known = size.map(lister).transpose()?;
-    let mut reader = Reader::new(List::new(size, args.unique));
-    let mut verdict = read(args, &mut reader, console)?;
-    let (size, mut missing) = (reader.list.size, None);
+    if input::is_standard(&args.file) && io::stdin().is_terminal() {
+        console.note("paste the solutions, then press Ctrl-D (Ctrl-Z and Enter on Windows)");
+    }
+    let mut reader = Reader::new(size, args.form, args.unique);
+    let mut verdict = reader.read(input::open(&args.file).map_err(|error| input::unreadable(&args.file, &error))?);
+    let (size, mut missing) = (reader.size(), None);
     if verdict.is_ok() {
         let question = known.map(Ok).or_else(|| size.map(lister)).transpose()?;
         verdict = judge(args, &reader, question, &mut missing)?;
     }
 
-    let solutions = reader.list.len();
+    let solutions = reader.entries.len();
     let printed = match (args.format, &verdict) {
         (Format::Text, Err(_)) => Ok(()),
         (Format::Text, Ok(())) => writeln!(io::stdout(), "ok: {}", describe(args, solutions, size)),
@@ -86,19 +94,6 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     Ok(printed?)
 }
 
-fn read(args: &Args, reader: &mut Reader, console: Console) -> Result<Result<(), Fault>, Failure> {
-    if input::is_standard(&args.file) && io::stdin().is_terminal() {
-        console.note("paste the solutions, then press Ctrl-D (Ctrl-Z and Enter on Windows)");
-    }
-    let source = input::open(&args.file).map(|text| BufReader::with_capacity(1 << 16, text));
-    let ending = source.and_then(|source| Cutter::new(|piece| reader.add(piece)).read(source));
-    let verdict = ending.map_err(|error| input::unreadable(&args.file, &error))?.and_then(|open| reader.finish(open));
-    if let (captions, Some((first, _))) = &reader.captions {
-        console.note(format_args!("passed over {}, from line {first}", plural(*captions, "caption")));
-    }
-    Ok(verdict.and_then(|()| reader.list.sort()))
-}
-
 /// Compares a list of valid, distinct solutions with the `question`, which is known if n is.
 fn judge(
     args: &Args,
@@ -106,22 +101,21 @@ fn judge(
     question: Option<(Puzzle, Lister)>,
     missing: &mut Option<Board>,
 ) -> Result<Result<(), Fault>, Failure> {
-    let entries = reader.list.entries();
-    // Words alone may hold solutions in a form that is not known.
-    let only_words = reader.captions.1.as_ref().filter(|_| entries.is_empty());
-    let only_words =
-        only_words.map(|(line, text)| Fault::unclear(*line, text, "the input has words in it, but no solution"));
+    let entries = &reader.entries;
+    let only_text = reader.first_text.filter(|_| entries.is_empty());
+    let only_text =
+        only_text.map(|line| Fault::unclear(line, "the input has text, but no solution in a form that is read"));
     let Some((puzzle, lister)) = question else {
         let sizeless =
-            Fault::new(true, None, "the input has no solution in it; for a board that has none, give its --size");
-        return Ok(only_words.or((!args.partial).then_some(sizeless)).map_or(Ok(()), Err));
+            Fault::wrong(None, "the input has no solution in it; for a board that has none, give its --size");
+        return Ok(only_text.or((!args.partial).then_some(sizeless)).map_or(Ok(()), Err));
     };
     let (queens, blocked): (Vec<_>, Vec<_>) = (puzzle.queens().collect(), puzzle.blocked().collect());
     let breaches = entries.iter().filter_map(|entry| Some((entry.line, breach(&queens, &blocked, &entry.board)?)));
     if let Some((line, problem)) = breaches.min() {
-        return Ok(Err(Fault::new(true, line, problem)));
+        return Ok(Err(Fault::wrong(line, problem)));
     } else if args.partial {
-        return Ok(only_words.map_or(Ok(()), Err));
+        return Ok(only_text.map_or(Ok(()), Err));
     }
     *missing = first_missing(&lister, entries)?;
     let incomplete = |board: Board| {
@@ -131,7 +125,14 @@ fn judge(
             board.columns(),
             board.to_string().trim_end()
         );
-        only_words.unwrap_or(Fault::new(true, None, problem))
+        // Programs that count from 1 often print an unused first element, which then looks like a queen in the corner.
+        let is_padded = reader.given_size.is_none()
+            && entries.iter().all(|entry| entry.board.columns()[0] == 0)
+            && oeis::ALL.get(size - 1) == Some(entries.len() as u128);
+        let padded = is_padded.then(|| {
+            Fault::unclear(None, "every solution starts with 0, which may be no column; give --size, or leave it out")
+        });
+        only_text.or(padded).unwrap_or(Fault::wrong(None, problem))
     };
     Ok(missing.map(incomplete).map_or(Ok(()), Err))
 }

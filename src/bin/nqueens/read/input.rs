@@ -19,6 +19,14 @@ pub fn read_at_most(path: &Path, most: u64) -> Result<Vec<u8>, Failure> {
     Ok(bytes)
 }
 
+/// The text of some bytes, without a terminal's colours, and ready for [`nqueens::text::tokens`].
+pub fn plain_text(bytes: &[u8]) -> String {
+    let uncoloured = bytes.contains(&0x1b).then(|| anstream::adapter::strip_bytes(bytes).into_vec());
+    let bytes = uncoloured.as_deref().unwrap_or(bytes);
+    nqueens::text::plain(&str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Into::into))
+        .into_owned()
+}
+
 pub fn is_standard(path: &Path) -> bool {
     path.as_os_str() == "-"
 }

@@ -3,4 +3,4 @@
 pub mod board;
 pub mod input;
 pub mod list;
-pub mod notation;
+mod param;
