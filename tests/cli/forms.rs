@@ -175,7 +175,11 @@ fn spoiled(random: &mut Rng, all: &[Vec<u8>]) -> Vec<Vec<u8>> {
     match random.u8(..7) {
         0 => return [&all[..at], &all[at + 1..]].concat(),
         1 => return [&all[..at], &[random.choice(all).unwrap().clone()], &all[at..]].concat(),
-        2 => faulty.truncate(random.usize(1..size)),
+        2 => {
+            // One number alone would be a right caption if it were n or the total.
+            let is_caption = [0, 1].iter().any(|base| [size, all.len()].contains(&(usize::from(faulty[0]) + base)));
+            faulty.truncate(random.usize(1 + usize::from(is_caption)..size));
+        }
         3 => faulty[random.usize(..size)..].fill(UNFILLED),
         4 => faulty.fill(random.u8(..size as u8)),
         5 => faulty[random.usize(1..size)] = faulty[0],

@@ -8,6 +8,7 @@ mod fault;
 mod gather;
 mod layout;
 mod lines;
+mod lone_numbers;
 mod parts;
 mod reader;
 mod shortcut;

@@ -3,9 +3,10 @@
 
 use super::caption::may_hide_solution;
 use super::layout::{self, Layout, base_of_permutation};
+use super::lone_numbers::LoneNumbers;
 use super::{Fault, Form, Item, gather};
 use crate::write::figures::plural;
-use nqueens::{Board, Puzzle, oeis};
+use nqueens::{Board, Puzzle};
 use std::io::Read;
 
 /// The layout is settled from at most so many bytes.
@@ -37,10 +38,7 @@ pub struct Reader {
     last_passed: usize,
     /// What the first solution is numbered with.
     first_number: Option<i64>,
-    /// How many lines have only a number that counts the solutions so far, or numbers the next.
-    counters: usize,
-    /// The line, the number and whether it is such a counter, for the first counter and for other numbers alone.
-    loose_numbers: Vec<(usize, i64, bool)>,
+    lone_numbers: LoneNumbers,
 }
 
 impl Reader {
@@ -81,24 +79,11 @@ impl Reader {
             }
             layout => self.pass_over(layout.as_ref(), item),
         })?;
-        let totals = [
-            Some(self.entries.len() as u128),
-            size.map(|size| size as u128),
-            size.and_then(|size| oeis::ALL.get(size)),
-        ];
-        // Unless each solution has a counter, a number alone that is neither n nor a total may be a solution cut short.
-        let is_counted = (1..=self.counters).contains(&self.entries.len());
-        let mut loose = self.loose_numbers.iter().filter(|&&(.., is_counter)| !(is_counter && is_counted));
-        match loose.find(|&&(_, number, _)| !totals.contains(&Some(number as u128))) {
-            Some((line, number, _)) => {
-                Err(Fault::unclear(*line, format!("{number} is no solution, and neither n nor a total")))
-            }
-            None => self.sort(),
-        }
+        self.lone_numbers.finish(self.entries.len(), size).and_then(|()| self.sort())
     }
 
     fn pass_over(&mut self, layout: Option<&Layout>, item: Item) -> Result<(), Fault> {
-        let (so_far, line) = (self.entries.len() as i64, item.line);
+        let line = item.line;
         let is_header = layout.is_some_and(|layout| layout.form == Form::Grid)
             && item.form == Some(Form::Columns)
             && counts_up(item.numbers);
@@ -115,16 +100,8 @@ impl Reader {
         let tokens = if std::mem::replace(&mut self.last_passed, line) == line { &[] } else { item.tokens };
         let problem = match (item.form, item.numbers) {
             (None, &[number]) => {
-                let is_counter = (so_far..=so_far + 1).contains(&number);
-                self.counters += usize::from(is_counter);
-                self.loose_numbers.extend((!is_counter || self.counters == 1).then_some((line, number, is_counter)));
                 self.first_text = self.first_text.or((number != 0).then_some(line));
-                let is_stray = !is_counter && (so_far > 0 || self.loose_numbers.len() > 3);
-                return if is_stray {
-                    Err(Fault::unclear(line, "this number is no solution, and does not count them"))
-                } else {
-                    Ok(())
-                };
+                return self.lone_numbers.add(number, line, self.entries.len());
             }
             // This is `[]`, the list of no solution.
             (Some(_), []) if layout.is_none() && item.tokens.len() == 2 => return Ok(()),
