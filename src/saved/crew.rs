@@ -30,7 +30,8 @@ impl Crew {
 
     pub fn entry(&self, plan: &Plan, counted: &Counted) -> Entry {
         let worker = self.cpu_id + WorkerId::from(Self::is_on_gpu(plan, counted));
-        let credit = Credit { worker, microseconds: counted.effort.as_micros() as u64 };
+        // Reports leave out a time of zero, so even the quickest task is given some.
+        let credit = Credit { worker, microseconds: (counted.effort.as_micros() as u64).max(1) };
         Entry { task: counted.task, subtotal: counted.subtotal, credit: Some(credit) }
     }
 
