@@ -197,8 +197,8 @@ impl CheckpointFile {
         Ok(())
     }
 
-    /// Removes the file if it says itself that it is automatic, and its path still leads to it. Returns whether the file
-    /// is gone. The lock is held until then, so no other count can have taken the file or its name.
+    /// Removes the file if it says itself that it is automatic, and its path still leads to it. Returns whether the
+    /// file is gone. The lock is held until then, so no other count can have taken the file or its name.
     pub fn remove_if_automatic(self) -> bool {
         let contents = self.read_again().and_then(|bytes| Contents::parse(&bytes));
         let is_automatic = contents.is_ok_and(|contents| contents.is_automatic(&self.path));

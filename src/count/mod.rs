@@ -163,8 +163,8 @@ impl Counter {
     ///
     /// Before it counts: [`Error::Threads`], [`Error::MissingInstructionSet`] or [`Error::UniqueWithConstraints`] for
     /// its settings, [`Error::Memory`] if it cannot fit, and [`Error::Checkpoint`] for a file that it cannot use.
-    /// Later: [`Error::Cancelled`], [`Error::Checkpoint`] if saving to a [`Self::checkpoint`] fails for a minute or at the
-    /// end, [`Error::Spawn`] and [`Error::Gpu`].
+    /// Later: [`Error::Cancelled`], [`Error::Checkpoint`] if saving to a [`Self::checkpoint`] fails for a minute or at
+    /// the end, [`Error::Spawn`] and [`Error::Gpu`].
     pub fn run(&self) -> Result<Count, Error> {
         self.run_with(|_| {})
     }

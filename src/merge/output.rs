@@ -16,8 +16,8 @@ impl Merged {
     ///
     /// # Errors
     ///
-    /// [`Error::Checkpoint`] for a file that is foreign, in use, one of those merged or at odds with them, and if writing
-    /// fails.
+    /// [`Error::Checkpoint`] for a file that is foreign, in use, one of those merged or at odds with them, and if
+    /// writing fails.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let (mut file, earlier) = match self.open_output(path)? {

@@ -1,6 +1,6 @@
-//! Keeping glibc from wasting a limited address space. It reserves a heap of 64 MiB for each thread that calls `malloc`,
-//! and every thread does so as it starts, whatever allocator Rust uses. Only `mallopt` prevents that in a running
-//! program. No safe wrapper has that call, and declaring it takes `unsafe`.
+//! Keeping glibc from wasting a limited address space. It reserves a heap of 64 MiB for each thread that calls
+//! `malloc`, and every thread does so as it starts, whatever allocator Rust uses. Only `mallopt` prevents that in a
+//! running program. No safe wrapper has that call, and declaring it takes `unsafe`.
 
 #![allow(unsafe_code)]
 

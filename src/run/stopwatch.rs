@@ -5,7 +5,7 @@ use super::{Executor, usable_cpus};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-/// A run reads its stopwatch many times a second, so a longer gap between two readings means that the process stood still.
+/// A run reads its stopwatch many times a second, so a longer gap between readings means that the process stood still.
 const LONGEST_GAP: Duration = Duration::from_millis(500);
 
 pub struct Stopwatch {

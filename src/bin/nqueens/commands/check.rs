@@ -121,7 +121,8 @@ fn judge(
     let incomplete = |board: Board| {
         let (valid, size) = (plural(entries.len(), "valid, distinct solution"), puzzle.size());
         let problem = format!(
-            "the list has {valid} for n={size}, but not all (--partial accepts that). The first one missing is {:?}:\n{}",
+            "the list has {valid} for n={size}, but not all (--partial accepts that). \
+             The first one missing is {:?}:\n{}",
             board.columns(),
             board.to_string().trim_end()
         );

@@ -1,4 +1,4 @@
-//! Running the counts of `count` and `table`: their progress, the checks on their results, and what to say if they fail.
+//! Running the counts of `count` and `table`: their progress, the checks on their results, and advice if they fail.
 
 mod advice;
 pub mod resume;

@@ -1,5 +1,5 @@
-//! Ctrl-C, SIGTERM, a dropped terminal, and the warnings that schedulers send. The program dies of them, so that a shell
-//! loop stops too. It does so at once, unless a count has to save first.
+//! Ctrl-C, SIGTERM, a dropped terminal, and the warnings that schedulers send. The program dies of them, so that a
+//! shell loop stops too. It does so at once, unless a count has to save first.
 
 use nqueens::Cancel;
 use signal_hook::consts::{SIGINT, SIGTERM};

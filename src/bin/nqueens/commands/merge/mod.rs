@@ -134,8 +134,8 @@ fn expect_no_disputes(args: &Args, merged: &Merged, recounted: &[usize]) -> Resu
     command.flag("--partial", merged.done() < 1.0);
     let lines: String = disputes.iter().map(|dispute| format!("\n  {dispute}")).collect();
     Err(Failure::Failed(format!(
-        "the counts of {} disagree:{lines}\nTo settle that, run this on a machine that you trust, and use its output in \
-         place of these files:\n  {}",
+        "the counts of {} disagree:{lines}\nTo settle that, run this on a machine that you trust, and use its output \
+         in place of these files:\n  {}",
         plural(disputes.len(), "task"),
         command.text(None)
     )))
@@ -168,7 +168,7 @@ fn explain_engines(error: &Error, merged: &Merged) -> Failure {
         false => format!("--engine {}", merged.engine()),
     };
     Failure::Usage(format!(
-        "{error}. Each engine has its own tasks, so all shards need the same one. Count the other shards again, into new \
-         files, with {advice}. To see how far one engine is, merge only its files"
+        "{error}. Each engine has its own tasks, so all shards need the same one. Count the other shards again, into \
+         new files, with {advice}. To see how far one engine is, merge only its files"
     ))
 }
