@@ -7,6 +7,7 @@ use super::CheckpointError;
 use super::entry::{Entry, Workers};
 use super::header::{FORMAT, HEADER_LINES, Header, MAGIC};
 use super::line::Line;
+use crate::engines::Request;
 use std::collections::HashSet;
 use std::io::Read;
 use std::ops::Range;
@@ -117,6 +118,11 @@ impl Contents {
             Some(Line::Task(_)) | None => return false,
         }
         true
+    }
+
+    /// The sections of one request, in any shard.
+    pub fn sections_of(&self, request: Request) -> impl Iterator<Item = &Section> + Clone {
+        self.sections.iter().filter(move |section| section.header.request == request)
     }
 
     /// Whether a count made this file by itself, at this very `path`, and nobody has named it as theirs since.

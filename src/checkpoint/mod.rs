@@ -34,6 +34,11 @@ pub(crate) fn read(path: &Path) -> Result<Contents, Error> {
     read().map_err(|problem| problem.at(path))
 }
 
+/// Whether `input` is a plain file that `path` leads to as well. Opening a pipe again would wait for a writer.
+pub(crate) fn is_same_file(input: &Path, path: &Path) -> bool {
+    input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
+}
+
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref())
 }

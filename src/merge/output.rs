@@ -1,11 +1,11 @@
 //! Writing everything to one checkpoint.
 
 use super::Merged;
-use crate::checkpoint::{CheckpointFile, Contents, Section, disagreement};
+use crate::checkpoint::{CheckpointFile, Contents, Section, disagreement, is_same_file};
 use crate::{CheckpointError, Error, Shard, Source};
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 impl Merged {
     /// Writes one checkpoint of the whole count, with every count of every task. It can be merged, audited and
@@ -58,9 +58,7 @@ impl Merged {
     }
 
     fn open_output(&self, path: &Path) -> Result<Option<(CheckpointFile, Contents)>, Error> {
-        // Opening a pipe again would wait for a writer.
-        let is_output = |input: &PathBuf| input.is_file() && same_file::is_same_file(input, path).unwrap_or(false);
-        if path.is_file() && self.inputs.iter().any(is_output) {
+        if path.is_file() && self.inputs.iter().any(|input| is_same_file(input, path)) {
             return Err(CheckpointError::Occupied("one of those to merge").at(path));
         }
         let Some((file, earlier)) = CheckpointFile::open(path)? else { return Ok(None) };

@@ -44,9 +44,7 @@ impl Autosave {
                 .iter()
                 .for_each(|why| on_event(Event::Note(&format!("note: {} is not used: {why}", path.display()))));
         };
-        let is_skipped = |path: &Path| {
-            places.skip.iter().any(|skip| skip.is_file() && same_file::is_same_file(skip, path).unwrap_or(false))
-        };
+        let is_skipped = |path: &Path| places.skip.iter().any(|skip| checkpoint::is_same_file(skip, path));
         // Reading takes no lock, so looking at a file does not get in the way of the count that wants it.
         let mut candidates = vec![];
         for path in self.files(wanted.0.size()).filter(|path| !is_skipped(path)) {

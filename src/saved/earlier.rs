@@ -103,7 +103,7 @@ impl Earlier {
                 on_event(Event::Note(&format!("note: no count has started in {}", path.display())));
             }
             ledger.workers.extend(contents.workers.clone());
-            for section in contents.sections.iter().filter(|section| section.header.request == header.request) {
+            for section in contents.sections_of(header.request) {
                 header.expect_tasks(&section.header).map_err(|problem| problem.at(path))?;
                 ledger.add(&section.entries, Source::File(path.clone()));
             }

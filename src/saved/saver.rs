@@ -71,8 +71,7 @@ impl Earlier {
             Some(_) => Kind::Named,
         };
         let autosave = places.autosave.as_ref();
-        let sections =
-            own.iter().flat_map(|own| &own.contents.sections).filter(|it| it.header.request == header.request);
+        let sections = own.iter().flat_map(|own| own.contents.sections_of(header.request));
         let entries: Vec<_> = sections.flat_map(|section| &section.entries).copied().collect();
         let own_tasks: BTreeSet<_> = entries.iter().map(|entry| entry.task).collect();
         let mut saver = Saver {
@@ -168,8 +167,7 @@ impl Saver<'_> {
 
     /// Goes on in this file, and gives it the entries that its `contents` lack.
     fn go_on_in(&mut self, mut file: CheckpointFile, contents: Option<&Contents>, on_event: &mut dyn FnMut(Event)) {
-        let sections = contents.iter().flat_map(|contents| &contents.sections);
-        let sections = sections.filter(|section| section.header.request == self.header.request);
+        let sections = contents.iter().flat_map(|contents| contents.sections_of(self.header.request));
         let present: BTreeSet<_> = sections.clone().flat_map(|section| &section.entries).collect();
         let skipped = sections.filter(|section| section.header == self.header).map(|section| section.skipped).sum();
         if self.skipped < skipped {

@@ -43,7 +43,7 @@ fn row_between_bars(inside: &[Token]) -> Option<String> {
         Some(marks.next().unwrap_or(BLANK)).filter(|_| marks.next().is_none())
     };
     let row: String = inside.split(|token| token.kind == Kind::Bar).map(mark).collect::<Option<_>>()?;
-    row.chars().nth(1).map(|_| row.clone())
+    row.chars().nth(1).is_some().then_some(row)
 }
 
 /// Drops the number of a row from one side or both. In `1 . . .` it is a queen, as no other mark stands out.

@@ -67,7 +67,7 @@ fn grid(text: &str, size: Option<usize>) -> Result<Puzzle, String> {
 /// A row for each line that has marks, less the lines of a frame. In an array, a row is a string or an inner array.
 fn rows(text: &str) -> Vec<Row> {
     let mut rows = vec![];
-    if let Some(start) = text.find('[').filter(|_| text.trim_end().trim_end_matches(';').ends_with(']')) {
+    if let Some(start) = text.find('[').filter(|_| ends_as_array(text)) {
         let mut line = 1 + text[..start].matches('\n').count();
         for piece in text[start..].split(['[', ']']) {
             rows.extend(text::rows(&text::tokens(piece)).into_iter().map(|marks| (line, marks.into())));
@@ -99,6 +99,10 @@ fn rows(text: &str) -> Vec<Row> {
     rows
 }
 
+fn ends_as_array(text: &str) -> bool {
+    text.trim_end().trim_end_matches(';').ends_with(']')
+}
+
 fn unknown_mark(marks: &str) -> Option<char> {
     marks.chars().find(|&mark| text::puzzle(&[String::from(mark)]).is_err())
 }
@@ -114,7 +118,7 @@ fn with_blank_cells(without: Vec<Row>, text: &str, title_line: usize, size: Opti
     let has_blank = |(_, line): (_, &str)| {
         line.contains(DELIMITERS) && line.split(DELIMITERS).any(|cell| marks_of(cell).is_empty())
     };
-    if text.trim_end().trim_end_matches(';').ends_with(']') || !lines.clone().any(has_blank) {
+    if ends_as_array(text) || !lines.clone().any(has_blank) {
         return Ok(without);
     }
     let cell = |cell: &str| match marks_of(cell).as_str() {

@@ -103,6 +103,7 @@ impl Report<'_> {
 
     fn print_json(&self, outcome: impl Serialize) -> io::Result<()> {
         let all = self.merged.contributions();
+        let effort = effort_of(&all);
         let describe = |it: &Contribution| {
             json!({
                 "version": it.version,
@@ -116,8 +117,8 @@ impl Report<'_> {
             outcome,
             checks: &self.checks,
             audit: &self.audit,
-            core_hours: hours(effort_of(&all).cores),
-            gpu_hours: hours(effort_of(&all).gpus),
+            core_hours: hours(effort.cores),
+            gpu_hours: hours(effort.gpus),
             untimed_tasks: self.merged.untimed_tasks(),
             confirmed_tasks: self.merged.confirmed_tasks(),
             workers: all.iter().map(describe).collect(),
