@@ -21,6 +21,9 @@ default_memory=--mem=16G
 [[ -z ${SBATCH_MEM_PER_NODE-}${SBATCH_MEM_PER_CPU-}${SBATCH_MEM_PER_GPU-} ]] || default_memory=
 default_cpus=--cpus-per-task=16
 for_shards=() for_merge=() device=
+has_gpu='(.*,)?(gres[/:])?gpu'
+[[ -z ${SBATCH_GPUS-}${SBATCH_GPUS_PER_NODE-}${SBATCH_GPUS_PER_TASK-} ]] || device=--gpu
+[[ ! ${SBATCH_GRES-},${SBATCH_TRES_PER_TASK-} =~ ^$has_gpu ]] || device=--gpu
 shared='partition|account|qos|clusters|reservation|constraint|chdir|export|wckey|mail-user|mail-type|comment'
 while [[ $# -gt 0 && $1 != -- ]]; do
     option=("$1")
@@ -31,7 +34,7 @@ while [[ $# -gt 0 && $1 != -- ]]; do
     [[ ${option[0]} =~ ^(--($shared)(=|$)|-[pAqMCD]) ]] && for_merge+=("${option[@]}")
     [[ ${option[0]} =~ ^--mem(-per-cpu|-per-gpu)?(=|$) ]] && default_memory=
     [[ ${option[0]} =~ ^--cpus-per-gpu ]] && default_cpus=
-    [[ ${option[*]} =~ ^(--gpus|-G|--gres[=\ ](.*,)?gpu) ]] && device=--gpu
+    [[ ${option[*]} =~ ^(--gpus|-G|--ntasks-per-gpu|--(gres|tres-per-task)[=\ ]$has_gpu) ]] && device=--gpu
 done
 [[ $# -eq 0 ]] || shift
 [[ " $* " != *" --gpu"* ]] || device=
@@ -43,8 +46,9 @@ array=$(sbatch --parsable --array="1-$shards" --output="q$n-%a-of-$shards.log" $
 array=${array%%;*}
 # From n=28 the merge searches for the symmetric solutions, to test the total.
 minutes=$((10#$n < 28 ? 10 : 240))
+unset SBATCH_MEM_PER_{CPU,GPU} SBATCH_GPUS{,_PER_NODE,_PER_TASK} SBATCH_{GRES,TRES_PER_TASK}
 # After any end, not only success: an incomplete merge names the shards that are left.
-merge=$(env -u SBATCH_MEM_PER_CPU -u SBATCH_MEM_PER_GPU sbatch --parsable --job-name=nqueens-merge --mem=4G \
+merge=$(sbatch --parsable --job-name=nqueens-merge --mem=4G \
     --time=$minutes ${for_merge[@]+"${for_merge[@]}"} --dependency="afterany:$array" --output="q$n.total" --error="q$n-merge.log" \
     --wrap="nqueens merge q$n-*-of-$shards.checkpoint")
 echo "Job array $array counts, and job ${merge%%;*} will write the total to q$n.total."

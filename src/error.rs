@@ -164,13 +164,18 @@ pub enum GpuError {
         found: Vec<String>,
     },
 
+    /// Slurm or a variable such as `CUDA_VISIBLE_DEVICES` gave the process no card, or none that can be told apart from
+    /// the cards of others. The text says which, and what to do.
+    #[error("{0}")]
+    NotGiven(String),
+
     /// Only [`Engine::Stars`] runs on a GPU, and this engine was set or wrote the checkpoint.
     #[error(
         "only the stars engine runs on a GPU, and this count is with {0}; count it without the GPU, or start anew with stars"
     )]
     OtherEngine(Engine),
 
-    /// The device was lost, or lacks the memory. What it had finished is good.
+    /// The device was lost, left work undone, or lacks the memory. What it had finished is good.
     #[error("the GPU failed: {0}")]
     Failed(String),
 
@@ -194,11 +199,18 @@ pub enum GpuError {
 }
 
 fn not_found(index: Option<usize>, found: &[String]) -> String {
+    const CAUSES: &str = "\
+It needs a driver for Vulkan, or on a Mac for Metal. Where nvidia-smi works and `vulkaninfo --summary` does not:
+  - install the Vulkan loader (libvulkan1 or vulkan-loader), and the driver's graphics libraries
+  - in a container, start it with NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics
+  - on a MIG slice, which has no Vulkan, ask for a whole card";
     let list: String = found.iter().enumerate().map(|(index, device)| format!("\n  {index}: {device}")).collect();
     match index {
-        _ if found.is_empty() => "no GPU was found; it needs a driver for Vulkan, Metal or DirectX 12".into(),
+        _ if found.is_empty() => format!("no GPU was found. {CAUSES}"),
         Some(index) => format!("there is no GPU {index}; these were found:{list}"),
-        None => format!("no GPU was found, only software devices, which are slow and taken only by their index:{list}"),
+        None => {
+            format!("no GPU was found. {CAUSES}\nThese software devices are slow, and taken only by their index:{list}")
+        }
     }
 }
 

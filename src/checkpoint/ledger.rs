@@ -55,6 +55,24 @@ impl Ledger {
         self.tasks_counted_twice(|one, other| one == other)
     }
 
+    /// One entry for each run on a GPU that has some of these `tasks`, but none that a second count has confirmed. It is
+    /// the entry with the largest subtotal, where a faulty card has had the most chances to err.
+    pub fn unaudited(&self, tasks: &[usize]) -> Vec<(&Entry, &Source)> {
+        let gpu_of = |entry: &Entry| {
+            entry.credit.map(|it| it.worker).filter(|id| self.workers.get(id).is_some_and(|it| it.is_gpu))
+        };
+        let mut largest = BTreeMap::new();
+        for (entry, source) in tasks.iter().flat_map(|&task| self.of_task(task)) {
+            if let Some(gpu) = gpu_of(entry) {
+                let so_far = largest.entry(gpu).or_insert((entry, source));
+                *so_far = std::cmp::max_by_key(*so_far, (entry, source), |(entry, _)| entry.subtotal);
+            }
+        }
+        let confirmed = self.confirmed().into_iter().flat_map(|task| self.of_task(task));
+        confirmed.filter_map(|(entry, _)| gpu_of(entry)).for_each(|gpu| _ = largest.remove(&gpu));
+        largest.into_values().collect()
+    }
+
     /// The tasks that have more than one subtotal.
     pub fn disputed(&self) -> Vec<usize> {
         self.tasks_counted_twice(|one, other| one != other)

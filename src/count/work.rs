@@ -1,12 +1,13 @@
 //! One run: from the work that earlier runs have saved to the last subtotal.
 
 use super::{Counter, Run, estimate};
-use crate::checkpoint::Header;
+use crate::checkpoint::{Header, Source, disagreement};
 use crate::event::note_threads;
 use crate::run::{self, Counted, Plan};
 use crate::saved::{Crew, Earlier};
 use crate::{Engine, Error, Event, Progress, SavedWork, Shard};
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 /// An automatic file is not resumed if that should take this many times as long as starting anew.
@@ -49,21 +50,38 @@ impl Counter {
             subtotals.extend(entries.clone().take(1).map(|entry| entry.subtotal));
             entries.filter_map(|entry| ledger.credit(entry)).for_each(|(worker, time)| run.charge(worker.is_gpu, time));
         }
+        let overdue = ledger.unaudited(&finished).into_iter();
+        let overdue: BTreeMap<_, _> = overdue.map(|(&entry, source)| (entry.task, (entry, source.clone()))).collect();
         drop(ledger);
 
         let crew = Crew::new(self.instruction_set, self.gpu.as_ref(), plan.outline.cores(threads));
         let mut saver = earlier.into_saver((header, &crew), &finished, !pending.is_empty(), start, on_event)?;
         on_event(Event::Progress(progress));
-        let outcome = run::run(&plan, &pending, threads, &self.cancel, |new| {
-            for counted in new {
-                subtotals.extend((!counted.is_audit).then_some(counted.subtotal));
-                run.add(&plan, counted);
-            }
-            saver.save(new.iter().map(|counted| crew.entry(&plan, counted)), on_event)?;
-            progress.add(&plan, new);
-            on_event(Event::Progress(progress));
-            Ok(())
-        });
+        let outcome = run::run_and_audit(
+            &plan,
+            &pending,
+            &Vec::from_iter(overdue.keys().copied()),
+            threads,
+            &self.cancel,
+            |new| {
+                for counted in new {
+                    subtotals.extend((!counted.is_audit).then_some(counted.subtotal));
+                    run.add(&plan, counted);
+                }
+                saver.save(new.iter().map(|counted| crew.entry(&plan, counted)), on_event)?;
+                // The file now has both subtotals of a task that differs, so no later run or merge takes the wrong one.
+                for counted in new {
+                    if let Some((saved, source)) =
+                        overdue.get(&counted.task).filter(|it| it.0.subtotal != counted.subtotal)
+                    {
+                        return Err(disagreement((saved, source), (&crew.entry(&plan, counted), &Source::Audit)));
+                    }
+                }
+                progress.add(&plan, new);
+                on_event(Event::Progress(progress));
+                Ok(())
+            },
+        );
         let is_whole = outcome.is_ok() && shard == Shard::WHOLE;
         saver.finish(outcome, on_event).inspect_err(|_| {
             let total = request.total(subtotals.iter().copied()).ok().filter(|_| is_whole);

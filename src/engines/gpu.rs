@@ -5,7 +5,8 @@ use crate::simd::Backend;
 use crate::{Error, Puzzle};
 use std::fmt;
 
-/// An open GPU, for [`Counter::gpu`](crate::Counter::gpu). Its clones are the same device.
+/// An open GPU, for [`Counter::gpu`](crate::Counter::gpu). Its clones are the same device, and dropping the last
+/// one gives the device's memory back.
 ///
 /// ```no_run
 /// use nqueens::{Counter, Gpu, Puzzle};
@@ -17,7 +18,7 @@ use std::fmt;
 pub struct Gpu(Device);
 
 #[cfg(feature = "gpu")]
-type Device = std::sync::Arc<super::stars::gpu::Device>;
+type Device = std::sync::Arc<super::stars::gpu::Card>;
 
 #[cfg(not(feature = "gpu"))]
 type Device = std::convert::Infallible;
@@ -25,25 +26,23 @@ type Device = std::convert::Infallible;
 #[cfg(feature = "gpu")]
 impl Gpu {
     /// Opens the device with this index, or else the best one, and checks it on a small count. A software device is
-    /// taken only by its index. If there is no such device, the error lists those that there are.
+    /// taken only by its index. If there is no such device, the error lists those that there are. Only the cards that
+    /// Slurm or a variable such as `CUDA_VISIBLE_DEVICES` gives the process have an index.
     ///
     /// # Errors
     ///
     /// [`Error::Gpu`] if this build has no `gpu` feature, there is no such device, or it fails or counts wrong.
     pub fn open(index: Option<usize>) -> Result<Self, Error> {
-        let device = Device::new(super::stars::gpu::Device::open(index)?);
-        super::stars::gpu::check(&device)?;
-        Ok(Self(device))
+        super::stars::gpu::Card::open(index).map(Self::from_card)
     }
 
-    #[cfg(test)]
-    pub(crate) fn unchecked(device: Device) -> Self {
-        Self(device)
+    pub(crate) fn from_card(card: super::stars::gpu::Card) -> Self {
+        Self(card.into())
     }
 
     /// The name that its driver gives it.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.device.name
     }
 
     pub(crate) fn outline(&self, puzzle: &Puzzle, backend: Backend) -> Outline {

@@ -1,8 +1,11 @@
 //! Auditing an executor that is not trusted: a thread of its own counts random finished tasks again.
+//!
+//! A run may be stopped before its audit has finished one task. It then leaves a task **overdue**, which a later run
+//! audits first.
 
 use super::stopwatch::{Lap, Stopwatch};
 use super::{Cancel, Counted, Plan};
-use crate::Error;
+use crate::{Error, GpuError};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::Scope;
@@ -11,27 +14,31 @@ use std::time::Duration;
 /// Dropping it stops the audit.
 pub struct Audit {
     finished: Option<Sender<Counted>>,
-    /// Gets a message for each task that agrees, and closes when the audit ends.
+    /// Gets a message for each task of this run that agrees, and closes when the audit ends.
     agreed: Receiver<()>,
     stop: Cancel,
 }
 
 impl Audit {
-    /// `on_verdict` gets each task that agrees, or the error that ends the audit. It is called on the audit's thread.
+    /// `on_verdict` gets the new count of each `overdue` task, and then each task of this run that agrees, or the error
+    /// that ends the audit. It is called on the audit's thread.
     pub fn start<'scope>(
         scope: &'scope Scope<'scope, '_>,
         plan: &'scope Plan,
+        overdue: &'scope [usize],
         stopwatch: &'scope Stopwatch,
         on_verdict: impl Fn(Result<Counted, Error>) + Send + 'scope,
     ) -> Result<Self, Error> {
         let ((finished, unaudited), (on_agreement, agreed), stop) = (mpsc::channel(), mpsc::channel(), Cancel::new());
         let audit = Self { finished: Some(finished), agreed, stop: stop.clone() };
         let work = move || {
+            let recounter = Recounter { plan, stopwatch, stop: &stop };
             let on_confirmed = |confirmed| {
                 on_verdict(Ok(confirmed));
                 _ = on_agreement.send(());
             };
-            match count_again(plan, &unaudited, stopwatch, on_confirmed, &stop) {
+            let caught_up = overdue.iter().try_for_each(|&task| recounter.count(task).map(|it| on_verdict(Ok(it))));
+            match caught_up.and_then(|()| recounter.confirm_some(&unaudited, on_confirmed)) {
                 Ok(()) | Err(Error::Cancelled) => {}
                 Err(error) => on_verdict(Err(error)),
             }
@@ -59,27 +66,39 @@ impl Drop for Audit {
     }
 }
 
-fn count_again(
-    plan: &Plan,
-    finished: &Receiver<Counted>,
-    stopwatch: &Stopwatch,
-    on_confirmed: impl Fn(Counted),
-    stop: &Cancel,
-) -> Result<(), Error> {
-    let (mut random, mut unaudited) = (fastrand::Rng::with_seed(RandomState::new().hash_one(())), vec![]);
-    loop {
-        unaudited.extend(finished.try_iter());
-        if unaudited.is_empty() {
-            let Ok(next) = finished.recv() else { return Ok(()) };
-            unaudited.push(next);
-            continue;
-        }
-        let Counted { task, subtotal, .. } = unaudited.swap_remove(random.usize(..unaudited.len()));
-        if let Some(auditor) = plan.executor(task).auditor() {
-            let start = stopwatch.start();
-            auditor.confirm(plan.in_own_list(task), subtotal, stop)?;
-            let Lap { time, effort } = stopwatch.stop_here(&start);
-            on_confirmed(Counted { task, subtotal, time, effort, is_audit: true });
+struct Recounter<'a> {
+    plan: &'a Plan,
+    stopwatch: &'a Stopwatch,
+    stop: &'a Cancel,
+}
+
+impl Recounter<'_> {
+    /// Counts a task on this thread, with an executor that is trusted.
+    fn count(&self, task: usize) -> Result<Counted, Error> {
+        let (executor, in_own_list) = (self.plan.executor(task), self.plan.in_own_list(task));
+        let start = self.stopwatch.start();
+        let subtotal = executor.auditor().unwrap_or(executor).open(in_own_list.1).count(&[in_own_list], self.stop)?[0];
+        let Lap { time, effort } = self.stopwatch.stop_here(&start);
+        Ok(Counted { task, subtotal, time, effort, is_audit: true })
+    }
+
+    fn confirm_some(&self, finished: &Receiver<Counted>, on_confirmed: impl Fn(Counted)) -> Result<(), Error> {
+        let (mut random, mut unaudited) = (fastrand::Rng::with_seed(RandomState::new().hash_one(())), vec![]);
+        loop {
+            unaudited.extend(finished.try_iter());
+            if unaudited.is_empty() {
+                let Ok(next) = finished.recv() else { return Ok(()) };
+                unaudited.push(next);
+                continue;
+            }
+            let Counted { task, subtotal: on_gpu, .. } = unaudited.swap_remove(random.usize(..unaudited.len()));
+            if self.plan.executor(task).auditor().is_some() {
+                let again = self.count(task)?;
+                if again.subtotal != on_gpu {
+                    return Err(GpuError::Disagreement { task, on_gpu, on_cpu: again.subtotal }.into());
+                }
+                on_confirmed(again);
+            }
         }
     }
 }

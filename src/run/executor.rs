@@ -61,19 +61,14 @@ pub trait Executor: Send + Sync {
         1
     }
 
-    /// What counts some tasks again, if this executor is not trusted.
-    fn auditor(&self) -> Option<&dyn Auditor> {
+    /// The executor that counts some tasks again, if this one is not trusted.
+    fn auditor(&self) -> Option<&dyn Executor> {
         None
     }
 
     /// Makes room for the data of the group that has this task. This is quick: the tasks build the data, and
     /// dropping the group frees it.
     fn open(&self, member: Task) -> Box<dyn Group + '_>;
-}
-
-pub trait Auditor {
-    /// Counts a task again on the calling thread, and fails unless that gives `subtotal`.
-    fn confirm(&self, task: (usize, Task), subtotal: u128, cancel: &Cancel) -> Result<(), Error>;
 }
 
 pub trait Group: Send + Sync {

@@ -34,6 +34,18 @@ pub fn run(
     pending: &[usize],
     threads: usize,
     cancel: &Cancel,
+    report: impl FnMut(&[Counted]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    run_and_audit(plan, pending, &[], threads, cancel, report)
+}
+
+/// Does what [`run`] does, and does not end before its audit has counted the `overdue` tasks of earlier runs again.
+pub fn run_and_audit(
+    plan: &Plan,
+    pending: &[usize],
+    overdue: &[usize],
+    threads: usize,
+    cancel: &Cancel,
     mut report: impl FnMut(&[Counted]) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let nanoseconds = plan.outline.nanoseconds();
@@ -45,8 +57,8 @@ pub fn run(
             // What an audit finds outweighs any other failure, as it decides whether the subtotals are kept.
             Err(error) => *lock(&results.failure) = Some(error),
         };
-        let audit = plan.needs_audit().then(|| Audit::start(scope, plan, &results.stopwatch, on_verdict));
-        let mut audit = audit.transpose()?;
+        let start_audit = || Audit::start(scope, plan, overdue, &results.stopwatch, on_verdict);
+        let mut audit = (plan.needs_audit() || !overdue.is_empty()).then(start_audit).transpose()?;
         let mut report_new = |audit: &Option<Audit>| {
             // The reading tells the stopwatch that the process is awake.
             results.stopwatch.read();

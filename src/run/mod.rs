@@ -25,10 +25,8 @@ mod windows;
 
 pub use cancel::Cancel;
 pub(crate) use cancel::Cancelled;
-#[cfg(feature = "gpu")]
-pub(crate) use executor::Auditor;
 pub(crate) use executor::{Counted, Executor, Group, open_groups_to_feed};
-pub(crate) use jobs::run;
+pub(crate) use jobs::{run, run_and_audit};
 pub(crate) use memory::Footprint;
 pub(crate) use ordered::{Outcome, map_in_order};
 pub(crate) use plan::{Outline, Plan};

@@ -22,7 +22,7 @@ fn a_wrong_index_or_engine_is_refused() {
 fn without_a_driver_it_says_so() {
     let folder = crate::Folder::new();
     let output = folder.command("8 --gpu").env("VK_ICD_FILENAMES", "none").env("VK_DRIVER_FILES", "none").output();
-    crate::Outcome::from(output.unwrap()).fails(2, "no GPU was found; it needs a driver");
+    crate::Outcome::from(output.unwrap()).fails(2, "NVIDIA_DRIVER_CAPABILITIES");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod compare;
 mod count;
 mod forms;
 mod gpu;
+mod gpu_faults;
 mod long_runs;
 mod lost_work;
 mod owners;

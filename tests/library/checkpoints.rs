@@ -341,3 +341,42 @@ fn a_file_that_is_removed_or_replaced_during_the_run_is_written_again() {
     assert_eq!(disturbed_shard(&file, || fs::write(&file, "my notes").unwrap()), inner.join("q-2.checkpoint"));
     assert_eq!(fs::read_to_string(&file).unwrap(), "my notes");
 }
+
+/// The first `lines` of a CPU's file, as a GPU would have left them that was stopped before its audit had finished a
+/// task. The GPU multiplies each subtotal by a `factor`.
+fn as_if_by_a_gpu(text: &str, lines: usize, factor: u128) -> String {
+    let (header, rest) = text.split_at(text.find("worker").unwrap());
+    let seed = crc32fast::hash(header.split("checksum").next().unwrap().as_bytes());
+    let rewrite = |line: &str| {
+        let mut words: Vec<_> = line.rsplit_once(' ').unwrap().0.split(' ').map(String::from).collect();
+        match words[0].as_str() {
+            "worker" => words[3] = "gpu".into(),
+            _ => words[1] = (factor * words[1].parse::<u128>().unwrap()).to_string(),
+        }
+        let (line, mut checksum) = (words.join(" "), crc32fast::Hasher::new_with_initial(seed));
+        checksum.update(line.as_bytes());
+        format!("{line} {:08x}\n", checksum.finalize())
+    };
+    format!("{header}{}", rest.lines().take(lines).map(rewrite).collect::<String>())
+}
+
+#[test]
+fn a_run_on_a_gpu_that_was_stopped_before_its_audit_is_audited_once_by_a_later_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("file");
+    let counter = Counter::new(plain(14)).engine(Engine::Stars).checkpoint(&file);
+    counter.run().unwrap();
+    let whole = fs::read_to_string(&file).unwrap();
+    for lines in [20, usize::MAX] {
+        fs::write(&file, as_if_by_a_gpu(&whole, lines, 1)).unwrap();
+        for _ in 0..2 {
+            assert_eq!(counter.run().unwrap().solutions, 365_596);
+            assert_eq!(Merged::read([&file]).unwrap().confirmed_tasks(), 1);
+        }
+        fs::write(&file, as_if_by_a_gpu(&whole, lines, 2)).unwrap();
+        for _ in 0..2 {
+            let refusal = counter.run();
+            assert!(matches!(refusal, Err(Error::Checkpoint { problem: CheckpointError::Disagreement { .. }, .. })));
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use crate::failure::Failure;
 use crate::read::{board, input};
 use crate::terminal::Console;
+use crate::terminal::signals;
 use crate::write::figures::plural;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nqueens::text::{self, Kind};
@@ -79,6 +80,7 @@ pub struct GpuArgs {
 
 impl GpuArgs {
     pub fn open(&self) -> Result<Option<Gpu>, Failure> {
+        self.gpu.inspect(|_| signals::die_even_if_stuck());
         Ok(self.gpu.map(Gpu::open).transpose()?)
     }
 

@@ -32,7 +32,7 @@ pub struct Tasks {
 /// The cells of a task.
 #[derive(Clone, Copy)]
 pub struct Cells<'a> {
-    symmetry: Symmetry,
+    pub symmetry: Symmetry,
     pub phase: usize,
     /// The indices of its blocks of A and of B.
     pub blocks: [usize; 2],

@@ -35,7 +35,8 @@ fn the_stars_of_a_task_hold_each_of_its_sets_once_and_are_fairly_full() {
     let (layouts, mut totals) = (Layouts::new(Arc::clone(&tasks)), [0; 2]);
     for task in listed(&*tasks).into_iter().step_by(500) {
         let cells = tasks.cells_of(task);
-        for side in layouts.sides(&cells).unwrap() {
+        let sides = layouts.sides(&cells).unwrap();
+        for side in [sides.light, sides.crowded] {
             let (sets, _) = cells.rows_of(side.colour.shade);
             let mut held: Vec<_> = sets_in(&side.stars).collect();
             held.sort_unstable();

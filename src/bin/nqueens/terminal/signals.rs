@@ -5,8 +5,13 @@ use nqueens::Cancel;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 use std::ffi::c_int;
+use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+/// How long a count on a GPU gets to stop by itself. That is longer than a driver takes to compile a kernel.
+const GRACE: Duration = Duration::from_secs(10);
 
 static DIE_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
 static CAUGHT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -34,6 +39,21 @@ pub fn cancelling<T>(work: impl FnOnce(&Cancel) -> T) -> T {
     let result = work(&Arc::clone(&CAUGHT).into());
     DIE_AT_ONCE.store(!CAUGHT.load(Ordering::SeqCst), Ordering::SeqCst);
     result
+}
+
+/// Makes a signal end the program even if a call into a GPU's driver never returns. A count writes its tasks to its
+/// file as they finish, so that loses none of them.
+pub fn die_even_if_stuck() {
+    let watch = || {
+        while !CAUGHT.load(Ordering::SeqCst) {
+            std::thread::sleep(GRACE / 100);
+        }
+        std::thread::sleep(GRACE);
+        _ = writeln!(std::io::stderr(), "interrupted; the GPU's driver does not answer");
+        die_if_caught();
+    };
+    // If no thread starts, the count's own threads will not either, and it says so.
+    _ = std::thread::Builder::new().spawn(watch);
 }
 
 /// Dies of the signal that came while a count ran, if one did. That holds even if the count still finished.

@@ -1,69 +1,74 @@
-//! Finding a device, and connecting to it.
+//! Finding a device, and the settings that suit it.
 
+use super::allotment::Allotment;
+use super::device::Settings;
+use super::driver;
+use super::kernels::THREADS;
+use super::program::Sizes;
+use super::shaders::Kernel;
 use crate::GpuError;
 use cubecl::future::block_on;
-use cubecl::wgpu::WgpuSetup;
-use wgpu::{
-    Adapter, Backends, BufferDescriptor, BufferUsages, DeviceDescriptor, DeviceType, ErrorFilter, Features, Instance,
-    InstanceDescriptor, MemoryBudgetThresholds, MemoryHints,
-};
+use std::collections::HashSet;
+use wgpu::{Adapter, AdapterInfo, Backends, DeviceType, Features, Instance, InstanceDescriptor};
 
-/// Memory is plentiful if taking it leaves no more than this percentage of the driver's budget in use.
-const PLENTY: u8 = 60;
+/// For a card with plenty of memory. These take 4.3 GiB, and are about a tenth faster at n=28 than the next.
+const LARGE: Sizes = Sizes { level: 229 << 20, ..AMPLE };
 
-/// The size of the buffers that try that out: the largest that every device allows.
-const TRIAL_BUFFER: u64 = 256 << 20;
+/// For a card with memory of its own. These take 2.25 GiB, which leaves room on a card of 4 GB.
+const AMPLE: Sizes = Sizes { level: 96 << 20, bounds: 32 << 20, tally: 64 << 20 };
 
-/// Connects to the device with this index, or else to the best one that is no software.
-pub fn connect(index: Option<usize>) -> Result<WgpuSetup, GpuError> {
-    connect_within(index, None)
+/// For a card that has little memory free, or that shares the host's. Smaller buffers also make shorter launches.
+const MODEST: Sizes = Sizes { level: 12 << 20, bounds: 4 << 20, tally: 8 << 20 };
+
+/// The device with this index, or else the best one that is no software.
+pub fn find(index: Option<usize>) -> Result<Adapter, GpuError> {
+    // With a second back end, each card would be listed twice.
+    let backends = if cfg!(target_vendor = "apple") { Backends::METAL } else { Backends::VULKAN };
+    let instance = Instance::new(InstanceDescriptor { backends, ..InstanceDescriptor::new_without_display_handle() });
+    let adapters = block_on(instance.enumerate_adapters(backends));
+    let all: Vec<_> = adapters.iter().map(Adapter::get_info).collect();
+    choose(&all, &Allotment::of_this_process(), index).map(|chosen| adapters[chosen].clone())
 }
 
-/// Whether a device has so many bytes to spare. wgpu does not tell the size of a card, but it can refuse buffers beyond
-/// a budget. That budget would stay in force during a count, so this takes a connection of its own.
-pub fn has_plenty_of(bytes: u64, index: Option<usize>) -> bool {
-    let Ok(WgpuSetup { device, .. }) = connect_within(index, Some(PLENTY)) else { return false };
-    // A refused buffer is an error like any other, and by default those panic.
-    device.on_uncaptured_error(std::sync::Arc::new(drop));
-    let try_buffer = |_| {
-        let (scope, usage) = (device.push_error_scope(ErrorFilter::OutOfMemory), BufferUsages::STORAGE);
-        let buffer = device.create_buffer(&BufferDescriptor {
-            label: None,
-            size: TRIAL_BUFFER,
-            usage,
-            mapped_at_creation: false,
-        });
-        block_on(scope.pop()).is_none().then_some(buffer)
-    };
-    let buffers: Option<Vec<_>> = (0..bytes.div_ceil(TRIAL_BUFFER)).map(try_buffer).collect();
-    buffers.is_some()
+/// The place among `all` of the device that [`find`] takes.
+pub fn choose(all: &[AdapterInfo], allotment: &Allotment, index: Option<usize>) -> Result<usize, GpuError> {
+    // A card with two drivers is listed by each.
+    let mut addresses = HashSet::new();
+    let is_new =
+        |card: &&AdapterInfo| card.device_pci_bus_id.is_empty() || addresses.insert(card.device_pci_bus_id.clone());
+    let cards: Vec<_> = all.iter().filter(is_new).collect();
+    let mut given = allotment.keep_given(&cards)?;
+    given.sort_by_key(|card| kind(card).0);
+    match given.get(index.unwrap_or(0)).filter(|card| index.is_some() || card.device_type != DeviceType::Cpu) {
+        Some(&chosen) => Ok(all.element_offset(chosen).expect("the chosen card is one of all")),
+        None => {
+            let describe = |card: &&AdapterInfo| format!("{} ({}, {})", card.name, kind(card).1, card.backend);
+            Err(GpuError::NotFound { index, found: given.iter().map(describe).collect() })
+        }
+    }
 }
 
-fn connect_within(index: Option<usize>, budget: Option<u8>) -> Result<WgpuSetup, GpuError> {
-    let instance = Instance::new(InstanceDescriptor {
-        backends: Backends::PRIMARY,
-        memory_budget_thresholds: MemoryBudgetThresholds { for_resource_creation: budget, for_device_loss: None },
-        ..InstanceDescriptor::new_without_display_handle()
-    });
-    let mut adapters = block_on(instance.enumerate_adapters(Backends::PRIMARY));
-    adapters.sort_by_key(|adapter| kind(adapter).0);
-    let is_wanted = |adapter: &&Adapter| index.is_some() || adapter.get_info().device_type != DeviceType::Cpu;
-    let Some(adapter) = adapters.get(index.unwrap_or(0)).filter(is_wanted).cloned() else {
-        let describe = |it: &Adapter| format!("{} ({}, {})", it.get_info().name, kind(it).1, it.get_info().backend);
-        return Err(GpuError::NotFound { index, found: adapters.iter().map(describe).collect() });
-    };
-    // CubeCL takes the adapter's features to be there.
-    let required_features = adapter.features() - Features::all_experimental_mask() - Features::MAPPABLE_PRIMARY_BUFFERS;
-    let (required_limits, memory_hints) = (adapter.limits(), MemoryHints::MemoryUsage);
-    let wishes = DeviceDescriptor { required_features, required_limits, memory_hints, ..DeviceDescriptor::default() };
-    let (device, queue) =
-        block_on(adapter.request_device(&wishes)).map_err(|error| GpuError::Failed(error.to_string()))?;
-    Ok(WgpuSetup { backend: adapter.get_info().backend, instance, adapter, device, queue })
+pub fn settings(adapter: &Adapter) -> Settings {
+    let info = adapter.get_info();
+    // Apple's GPUs have subgroups of 32, although wgpu reports a range for them.
+    let is_wide = info.subgroup_min_size >= THREADS || cfg!(all(target_vendor = "apple", target_arch = "aarch64"));
+    Settings {
+        sizes: sizes(info.device_type, driver::free_memory(adapter)),
+        in_step: is_wide && adapter.features().contains(Features::SUBGROUP),
+        translate: Kernel::wgsl,
+    }
 }
 
-/// The place of an adapter's kind among the others, the best first, and its name.
-fn kind(adapter: &Adapter) -> (u8, &'static str) {
-    match adapter.get_info().device_type {
+/// The sizes to try. The large ones leave a quarter of the `free` bytes for the patterns of the tasks under way.
+pub fn sizes(kind: DeviceType, free: Option<u64>) -> Vec<Sizes> {
+    let fits = |sizes: &Sizes| kind == DeviceType::DiscreteGpu && Some(sizes.bytes() / 3 * 4) <= free;
+    let modest = (kind != DeviceType::Cpu).then_some(MODEST);
+    [LARGE, AMPLE].into_iter().filter(fits).chain(modest).chain([Sizes::LEAST]).collect()
+}
+
+/// The place of a device's kind among the others, the best first, and its name.
+fn kind(card: &AdapterInfo) -> (u8, &'static str) {
+    match card.device_type {
         DeviceType::DiscreteGpu => (0, "discrete"),
         DeviceType::IntegratedGpu => (1, "integrated"),
         DeviceType::VirtualGpu => (2, "virtual"),

@@ -1,236 +1,156 @@
-//! An open device: its buffers, and the queue of programs that it runs.
+//! An open device: its buffers, and the programs that it runs one after the other.
 
-use super::adapters;
-use super::kernels::{FIRST_DIGIT, FULLEST, OVERFLOWED, PARTS, PLACES, STATUS_WORDS, THREADS, WORDS_PER_COLOUR};
-use super::launch::{Buffer, Launcher, Scratch};
-use super::program::{Program, Sizes, Step};
+use super::connection::Connection;
+use super::encoder::{Encoder, Translate, upload};
+use super::kernels::threads::Team;
+use super::kernels::{THREADS, status};
+use super::launch::{Classes, Launcher, LevelBuffers, Scratch};
+use super::outcome::Outcome;
+use super::program::{Program, Sizes};
 use super::table::ClassTable;
-use super::throttle::Throttle;
-use crate::engines::stars::layout::Side;
-use crate::run::lock;
+use crate::engines::stars::layout::{ByRole, Role, Sides};
+use crate::run::{Cancel, lock};
 use crate::{Error, GpuError};
-use cubecl::bytes::Bytes;
-use cubecl::client::Client;
-use cubecl::features::Plane;
 use cubecl::future::block_on;
-use cubecl::prelude::*;
-use cubecl::server::ServerError;
-use cubecl::wgpu::{RuntimeOptions, WgpuSetup, try_init_device};
-use cubecl_environment::stream::StreamId;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::pin::Pin;
+use std::num::Wrapping;
 use std::sync::{Arc, Mutex, OnceLock};
-use wgpu::DeviceType;
+use wgpu::{Adapter, Buffer, BufferDescriptor, BufferUsages, CommandEncoder, ErrorFilter, Features, Limits, MapMode};
 
-/// For a card with plenty of memory. These take 4.3 GiB, and are about a tenth faster at n=28 than the next.
-const LARGE: Sizes = Sizes { level: 229 << 20, ..AMPLE };
+/// The most launches in one submission: a few batches.
+const LAUNCHES_AT_ONCE: usize = 32;
 
-/// For a card with memory of its own. These take 2.25 GiB, which leaves room on a card of 4 GB.
-const AMPLE: Sizes = Sizes { level: 96 << 20, bounds: 32 << 20, tally: 64 << 20 };
-
-/// For a card that has little memory free, or that shares the host's. Smaller buffers also make shorter launches.
-const MODEST: Sizes = Sizes { level: 12 << 20, bounds: 4 << 20, tally: 8 << 20 };
+/// How to set a device up.
+#[derive(Clone)]
+pub struct Settings {
+    /// The sizes to try for its buffers, the largest first.
+    pub sizes: Vec<Sizes>,
+    /// Whether the threads of a workgroup should be in one subgroup.
+    pub in_step: bool,
+    pub translate: Translate,
+}
 
 pub struct Device {
     pub name: String,
-    pub sizes: Sizes,
-    /// Whether the threads of a workgroup are in one subgroup.
-    in_step: bool,
-    connection: Connection,
-    queue: Mutex<Queue>,
-    /// What a faulty card would add to each subtotal.
-    #[cfg(test)]
-    pub planted_error: u128,
+    pub scratch: Scratch,
+    pub usual_team: Team,
+    sender: Mutex<Sender>,
+    /// This comes last, so that the buffers are gone when it closes.
+    pub connection: Connection,
 }
 
-/// CubeCL's client, with failures as errors.
-struct Connection {
-    client: Client,
-    /// The first error that no call returned, such as a failed allocation.
-    fault: Arc<OnceLock<String>>,
-}
-
-/// What only one program at a time may use while it is sent.
-struct Queue {
-    scratch: Scratch,
+/// What only one program at a time may use, while it is sent.
+struct Sender {
+    encoder: Encoder,
     /// False once a program has stopped halfway.
     is_tally_clear: bool,
-    throttle: Throttle,
+    /// The workgroups of all programs so far. Each program needs those before it to have cleared the tally.
+    launched: Wrapping<u32>,
 }
 
-/// What came of a program.
-pub struct Outcome {
-    /// Wrong if anything has overflowed.
-    pub subtotal: u128,
-    /// For the light colour and the crowded one.
-    pub fills: [Fill; 2],
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Fill {
-    pub has_overflowed: bool,
-    /// How large a level has to be for the fullest of its parts.
-    pub needed: usize,
+/// A program, and what it is of.
+pub struct Job<'a> {
+    pub program: &'a Program,
+    pub sides: &'a Sides<'a>,
+    pub classes: &'a ByRole<Classes>,
+    pub few_lists: u32,
 }
 
 /// A program that has been sent.
 pub struct Pending<'a> {
     connection: &'a Connection,
-    status: Option<Read<'a>>,
+    /// A copy of the status, for the host to read once it is mapped or that has failed.
+    status: Buffer,
+    is_readable: Arc<OnceLock<()>>,
+    launched: Wrapping<u32>,
 }
 
-/// Resolves to the contents of some buffers, when all that was sent before is done.
-type Read<'a> = Pin<Box<dyn Future<Output = Result<Vec<Bytes>, ServerError>> + 'a>>;
-
 impl Device {
-    pub fn open(index: Option<usize>) -> Result<Self, GpuError> {
-        let setup = adapters::connect(index)?;
-        let choices: &[_] = match setup.adapter.get_info().device_type {
-            DeviceType::DiscreteGpu if adapters::has_plenty_of(LARGE.bytes(), index) => &[LARGE, AMPLE, MODEST],
-            DeviceType::DiscreteGpu => &[AMPLE, MODEST],
-            DeviceType::Cpu => &[Sizes::LEAST],
-            _ => &[MODEST],
+    pub fn new(adapter: &Adapter, settings: &Settings) -> Result<Self, GpuError> {
+        let features = if settings.in_step { Features::SUBGROUP } else { Features::empty() };
+        let connection = Connection::new(adapter, features)?;
+        let allocate = |device: &wgpu::Device, sizes: Sizes| {
+            let Limits { max_buffer_size, max_storage_buffer_binding_size, .. } = device.limits();
+            let shortage = device.push_error_scope(ErrorFilter::OutOfMemory);
+            let scratch = Scratch::new(device, sizes.within(max_buffer_size.min(max_storage_buffer_binding_size)));
+            block_on(shortage.pop()).is_none().then_some(scratch)
         };
-        let words = setup.device.limits().max_storage_buffer_binding_size as usize / size_of::<u32>();
-        let within_limits = |&Sizes { level, bounds, tally }: &Sizes| Sizes {
-            level: level.min(words / 2),
-            bounds: bounds.min(words),
-            tally: tally.min(words),
-        };
-        Self::with_first_that_fits(setup, index, &choices.iter().map(within_limits).collect::<Vec<_>>())
-    }
-
-    /// There is at least one of the `choices`.
-    pub fn with_first_that_fits(setup: WgpuSetup, index: Option<usize>, choices: &[Sizes]) -> Result<Self, GpuError> {
-        match Self::with_sizes(&setup, choices[0]) {
-            Err(_) if choices.len() > 1 => {
-                // That frees whatever it did get.
-                setup.device.destroy();
-                drop(setup);
-                Self::with_first_that_fits(adapters::connect(index)?, index, &choices[1..])
-            }
-            opened => opened,
-        }
-    }
-
-    fn with_sizes(setup: &WgpuSetup, sizes: Sizes) -> Result<Self, GpuError> {
-        let device = RuntimeOptions::try_default().and_then(|options| try_init_device(setup.clone(), options));
-        let client = cubecl::Device::from(device.map_err(|error| GpuError::Failed(error.to_string()))?).client();
-        let connection = Connection { client, fault: Arc::default() };
-        // CubeCL's own handler would panic.
-        let fault = Arc::clone(&connection.fault);
-        setup.device.on_uncaptured_error(Arc::new(move |error| _ = fault.set(error.to_string())));
-
-        let scratch = connection.call(|client| {
-            let scratch = client.memory_dedicated_allocation((), |()| Scratch::new(client, sizes));
-            block_on(client.sync_buffers([&scratch.tally.handle])).map(|()| scratch)
-        })?;
-        let properties = connection.client.properties();
+        let scratch = connection.call(|device| settings.sizes.iter().find_map(|&sizes| allocate(device, sizes)))?;
+        let sender = Sender { encoder: Encoder::new(settings.translate), is_tally_clear: true, launched: Wrapping(0) };
         Ok(Self {
-            name: setup.adapter.get_info().name,
-            sizes,
-            in_step: properties.features.plane.contains(Plane::Ops) && properties.hardware.plane_size_min >= THREADS,
+            name: adapter.get_info().name,
+            scratch: scratch.ok_or_else(|| connection.fail("it has too little memory free"))?,
+            usual_team: Team { threads: THREADS as usize, in_step: settings.in_step },
+            sender: Mutex::new(sender),
             connection,
-            queue: Mutex::new(Queue { scratch, is_tally_clear: false, throttle: Throttle::new() }),
-            #[cfg(test)]
-            planted_error: 0,
         })
     }
 
-    pub fn upload(&self, words: &[u32]) -> Result<Buffer, GpuError> {
-        self.connection.call(|client| Ok(Buffer::upload(client, words)))
-    }
-
-    /// Sends a program, and waits only as far as it takes to keep the queue short. Once `should_stop` is true, it
-    /// must stay so.
-    pub fn send(
-        &self,
-        program: &Program,
-        sides: &[Side; 2],
-        tables: [&(ClassTable, Buffer); 2],
-        mut should_stop: impl FnMut() -> bool,
-    ) -> Result<Pending<'_>, Error> {
-        let Queue { scratch, is_tally_clear, throttle } = &mut *lock(&self.queue);
-        if should_stop() {
-            return Err(Error::Cancelled);
-        }
-        let status = self.connection.call(|client| {
-            if !std::mem::replace(is_tally_clear, false) {
-                scratch.tally.clear(client);
-            }
-            let [words, patterns] = [&program.words.0, &program.patterns].map(|words| Buffer::upload(client, words));
-            let (in_step, status) = (self.in_step, Buffer::new(client, STATUS_WORDS));
-            status.clear(client);
-            let mut launcher = Launcher {
-                client,
-                in_step,
-                scratch,
-                sides,
-                tables,
-                program: words,
-                patterns,
-                status,
-                counters: [0; 2],
-            };
-            for step in program.steps.iter().take_while(|_| !should_stop()) {
-                match step {
-                    Step::Count(batch) => launcher.count(batch),
-                    Step::Turn(turn) => launcher.turn(turn),
-                }
-                throttle.after_step(client)?;
-            }
-            Ok(self.connection.client.read_async(vec![launcher.status.handle]))
-        })?;
-        let pending = Pending { connection: &self.connection, status: Some(Box::pin(status)) };
-        if should_stop() {
-            return Err(Error::Cancelled);
-        }
-        *is_tally_clear = true;
-        Ok(pending)
-    }
-}
-
-impl Connection {
-    /// Makes calls on the one stream that all threads share, so that their work runs in the order of sending.
-    fn call<T>(&self, calls: impl FnOnce(&Client) -> Result<T, ServerError>) -> Result<T, GpuError> {
-        // CubeCL panics on some failures of the device, such as a staging buffer that it cannot get.
-        let outcome = catch_unwind(AssertUnwindSafe(|| StreamId { value: 0 }.executes(|| calls(&self.client))));
-        let reason = match (outcome, self.fault.get()) {
-            (Ok(Ok(value)), None) => return Ok(value),
-            (_, Some(fault)) => fault.clone(),
-            (Ok(Err(error)), _) => error.to_string(),
-            (Err(_), _) => "its driver stopped answering".into(),
+    pub fn upload_classes(&self, sides: &Sides) -> Result<ByRole<Classes>, GpuError> {
+        let upload = |role: Role| {
+            let table = ClassTable::new(&sides[role].colour.queries, sides[role].classes);
+            self.connection.call(|device| Classes { buffer: upload(device, &table.words.0), table })
         };
-        Err(GpuError::Failed(reason.split_whitespace().take(40).collect::<Vec<_>>().join(" ")))
+        Ok(ByRole { light: upload(Role::Light)?, crowded: upload(Role::Crowded)? })
+    }
+
+    /// Sends a program, and waits only as far as it takes to keep the queue short.
+    pub fn send(&self, job: Job, mut should_stop: impl FnMut() -> bool) -> Result<Pending<'_>, Error> {
+        let Job { program: Program { patterns, words, steps, .. }, sides, classes, few_lists } = job;
+        let Self { scratch, connection, .. } = self;
+        let program = &connection
+            .call(|device| LevelBuffers { placements: upload(device, patterns), bounds: upload(device, &words.0) })?;
+        let (usual_team, counters) = (self.usual_team, ByRole::default());
+        let mut launcher = Launcher { scratch, usual_team, few_lists, sides, classes, program, counters };
+        let mut launches = steps.iter().flat_map(|step| launcher.launches(step)).peekable();
+
+        let Sender { encoder, is_tally_clear, launched } = &mut *lock(&self.sender);
+        let mut commands = self.start_program(std::mem::replace(is_tally_clear, false))?;
+        loop {
+            let next: Vec<_> = launches.by_ref().take(LAUNCHES_AT_ONCE).collect();
+            connection.call(|device| encoder.encode(device, &next, &mut commands))?;
+            let pending = launches.peek().is_none().then(|| self.end_program(&mut commands)).transpose()?;
+            connection.submit(commands, &mut should_stop)?;
+            *launched += next.iter().map(|launch| Wrapping(launch.workgroups.iter().product())).sum::<Wrapping<u32>>();
+            if let Some(pending) = pending {
+                *is_tally_clear = true;
+                return Ok(Pending { launched: *launched, ..pending });
+            }
+            commands = connection.call(|device| device.create_command_encoder(&Default::default()))?;
+        }
+    }
+
+    fn start_program(&self, is_tally_clear: bool) -> Result<CommandEncoder, GpuError> {
+        self.connection.call(|device| {
+            let mut commands = device.create_command_encoder(&Default::default());
+            commands.clear_buffer(&self.scratch.status, u64::from(status::LIGHT) * size_of::<u32>() as u64, None);
+            if !is_tally_clear {
+                commands.clear_buffer(&self.scratch.tally, 0, None);
+            }
+            commands
+        })
+    }
+
+    fn end_program(&self, commands: &mut CommandEncoder) -> Result<Pending<'_>, GpuError> {
+        self.connection.call(|device| {
+            let (size, usage) = (self.scratch.status.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            let status =
+                device.create_buffer(&BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+            let is_readable = Arc::new(OnceLock::new());
+            let on_mapped = Arc::clone(&is_readable);
+            commands.copy_buffer_to_buffer(&self.scratch.status, 0, &status, 0, size);
+            commands.map_buffer_on_submit(&status, MapMode::Read, .., move |_| _ = on_mapped.set(()));
+            Pending { connection: &self.connection, status, is_readable, launched: Wrapping(0) }
+        })
     }
 }
 
 impl Pending<'_> {
-    pub fn wait(mut self) -> Result<Outcome, GpuError> {
-        let status = self.status.take().expect("only this and dropping take it");
-        Ok(Outcome::of(u32::from_bytes(&self.connection.call(|_| block_on(status))?[0])))
-    }
-}
-
-/// A read that is given up halfway leaves its staging buffer mapped, and the next read would fail on that.
-impl Drop for Pending<'_> {
-    fn drop(&mut self) {
-        _ = self.status.take().map(|status| self.connection.call(|_| block_on(status)));
-    }
-}
-
-impl Outcome {
-    fn of(status: &[u32]) -> Self {
-        let (counters, digits) = status.split_at(FIRST_DIGIT as usize);
-        let digit_sums =
-            digits.chunks(PLACES as usize).take(3).map(|digits| digits.iter().copied().map(u128::from).sum::<u128>());
-        let subtotal = digit_sums.zip(0..).map(|(sum, digit)| sum << (32 * digit)).sum();
-        let fill = |colour: u32| {
-            let own = &counters[(colour * WORDS_PER_COLOUR) as usize..][..WORDS_PER_COLOUR as usize];
-            // The counters of the last level have not been cleared, and so are not yet in the fullest.
-            let fullest = own[FULLEST as usize..].iter().copied().max().unwrap_or(0);
-            Fill { has_overflowed: own[OVERFLOWED as usize] != 0, needed: fullest as usize * PARTS as usize }
-        };
-        Self { subtotal, fills: [0, 1].map(fill) }
+    pub fn wait(self, cancel: &Cancel) -> Result<Outcome, Error> {
+        self.connection.wait_until(|| self.is_readable.get().is_some(), || cancel.is_cancelled())?;
+        let read = |_: &_| self.status.get_mapped_range(..).map(|bytes| Outcome::of(bytemuck::cast_slice(&bytes)));
+        match self.connection.call(read)? {
+            Ok(outcome) if outcome.ended == self.launched => Ok(outcome),
+            _ => Err(self.connection.fail("some of its work did not run to the end").into()),
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! How large a batch can be. That depends on how its patterns multiply, which is learnt from the batches that run.
 
-use super::device::Fill;
+use super::outcome::Fill;
 
 /// The tasks of a phase differ by about this factor in what their levels take.
 const HEADROOM: f64 = 1.3;
@@ -24,7 +24,7 @@ impl Growth {
     }
 
     /// Learns from a task whose largest `batch` had so many patterns times stars, of the `most` that it could.
-    pub fn learn(&mut self, fill: Fill, [batch, most]: [usize; 2], level: usize) {
+    pub fn learn(&mut self, fill: Fill, batch: usize, most: usize, level: usize) {
         let measured = (HEADROOM * fill.needed as f64 / batch.max(1) as f64).max(1.0);
         if fill.has_overflowed {
             // The levels after an overflow are short, so the need may be higher still. Batches shrink by a

@@ -2,38 +2,47 @@
 //!
 //! | step | modules |
 //! |---|---|
-//! | find and open a device | [`adapters`], [`device`], [`throttle`] |
-//! | write a task down as launches | [`table`], [`program`], [`growth`] |
-//! | run them | [`launch`], [`kernels`] |
+//! | find a device | [`adapters`], [`allotment`] |
+//! | open it, and try its kernels | [`card`], [`trial`] |
+//! | write a task down as launches | [`table`], [`program`], [`growth`], [`launch`] |
+//! | send them, and read what came of them | [`device`], [`encoder`], [`connection`], [`outcome`] |
+//! | what runs on the device | [`kernels`], compiled by [`shaders`] and the [`driver`] |
 
 mod adapters;
+mod allotment;
+mod card;
+mod connection;
 mod device;
+mod driver;
+mod encoder;
 mod growth;
 mod kernels;
 mod launch;
+mod outcome;
 mod program;
+mod shaders;
 mod table;
 #[cfg(test)]
 mod tests;
-mod throttle;
+mod trial;
 
-pub use device::Device;
+pub use card::Card;
 
 use super::kernels::{Cpu, levels};
-use super::layout::{Layouts, Side};
+use super::layout::{ByRole, Layouts, Role};
 use super::tasks::{Cells, GROUP, Tasks};
 use crate::engines::cells::census::ColourCensus;
 use crate::engines::cells::choices::longest;
 use crate::engines::cells::colour::Shade;
 use crate::engines::cells::placements::Placer;
-use crate::run::{Auditor, Cancel, Executor, Group, Outline, Task, TaskList, lock};
+use crate::run::{Cancel, Executor, Group, Outline, Task, lock};
 use crate::simd::Backend;
-use crate::{Error, GpuError, Puzzle};
+use crate::{Error, Puzzle};
+use device::Job;
 use growth::Growth;
-use launch::Buffer;
-use program::{CROWDED, LIGHT, Program};
+use launch::{Classes, FEW_LISTS};
+use program::Program;
 use std::sync::{Arc, Mutex, OnceLock};
-use table::ClassTable;
 
 /// The threads that write programs and send them. That keeps the device busy, and more would only take memory.
 const FEEDERS: usize = 4;
@@ -41,63 +50,45 @@ const FEEDERS: usize = 4;
 /// An H200 counts about this many times as fast as one thread of the CPU's model, at n=24 to 28.
 const SPEED_UP: f64 = 67.0;
 
-/// The board of the count that checks a device: the smallest on which keys have two rows.
-const CHECK_SIZE: usize = 12;
-
-pub fn outline(puzzle: &Puzzle, backend: Backend, device: Arc<Device>) -> Outline {
-    let executor = OnGpu::new(puzzle, backend, device);
+pub fn outline(puzzle: &Puzzle, backend: Backend, card: Arc<Card>) -> Outline {
+    let executor = OnGpu::new(puzzle, backend, card);
     Outline::new(executor.layouts.tasks.clone(), executor)
 }
 
-/// Counts one phase of a small board, the most crowded that has stars, on the device and on the CPU.
-pub fn check(device: &Arc<Device>) -> Result<(), Error> {
-    let (executor, cancel) =
-        (OnGpu::new(&Puzzle::new(CHECK_SIZE)?, Backend::best(), Arc::clone(device)), Cancel::new());
-    let (tasks, mut all) = (&executor.layouts.tasks, vec![]);
-    let mut keep = |task| {
-        all.push(tasks.cells_of(task));
-        Ok(())
-    };
-    tasks.for_each(&mut keep)?;
-    let phase = all.iter().find(|cells| executor.layouts.sides(cells).is_some()).map(|cells| cells.phase);
-    all.retain(|cells| Some(cells.phase) == phase);
-    let on_cpu: Result<Vec<_>, _> = all.iter().map(|cells| executor.cpu.count_cells(cells, &cancel)).collect();
-    if executor.count_all(&all, &cancel)? == on_cpu? {
-        Ok(())
-    } else {
-        Err(GpuError::FailedCheck(device.name.clone()).into())
-    }
-}
-
 struct OnGpu {
-    device: Arc<Device>,
     layouts: Arc<Layouts>,
     backend: Backend,
     /// Audits the device, and counts the few tasks that have no stars.
     cpu: Cpu,
     phases: Vec<PhaseOnGpu>,
+    /// This comes last, so that the buffers of the phases are gone when it closes.
+    card: Arc<Card>,
 }
 
-/// Everything in it is for the light colour, then for the crowded one.
 struct PhaseOnGpu {
-    tables: [OnceLock<(ClassTable, Buffer)>; 2],
-    growth: Mutex<[Growth; 2]>,
+    classes: OnceLock<ByRole<Classes>>,
+    growth: Mutex<ByRole<Growth>>,
 }
 
 impl OnGpu {
-    fn new(puzzle: &Puzzle, backend: Backend, device: Arc<Device>) -> Self {
+    fn new(puzzle: &Puzzle, backend: Backend, card: Arc<Card>) -> Self {
         let layouts = Arc::new(Layouts::new(Arc::new(Tasks::new(puzzle))));
-        let phases = layouts.tasks.split.phases.iter().map(|phase| {
-            let growth = |shade| {
-                let census = ColourCensus::new(&layouts.tasks.split, phase, shade);
+        let split = &layouts.tasks.split;
+        let phases = split.phases.iter().enumerate().map(|(index, phase)| {
+            let growth = |role| {
+                let census = ColourCensus::new(split, phase, layouts.colour(index, role).shade);
                 Growth::expecting(levels(&census).map(|(_, placements)| placements).fold(1.0, f64::max))
             };
-            PhaseOnGpu {
-                tables: Default::default(),
-                growth: Mutex::new([phase.crowded.other(), phase.crowded].map(growth)),
-            }
+            PhaseOnGpu { classes: OnceLock::new(), growth: Mutex::new(ByRole::from_fn(growth)) }
         });
-        Self { device, backend, cpu: Cpu::new(Arc::clone(&layouts), backend), phases: phases.collect(), layouts }
+        Self { card, backend, cpu: Cpu::new(Arc::clone(&layouts), backend), phases: phases.collect(), layouts }
+    }
+
+    /// Tries the kernels of all phases, so that a count never fails for a kernel that it needs only later.
+    fn try_kernels(&self, cancel: &Cancel) -> Result<(), Error> {
+        let free = |phase| ByRole::from_fn(|role| self.layouts.layout(phase, role).classes.free_columns());
+        let mut with_stars = (0..self.phases.len()).filter(|&phase| self.layouts.has_stars(phase));
+        with_stars.try_for_each(|phase| self.card.try_finishing(free(phase), cancel))
     }
 
     /// Sends all the tasks before it waits for any, so that the device counts one while the next is written.
@@ -113,39 +104,33 @@ impl OnGpu {
     }
 
     fn start<'a>(&'a self, cells: &'a Cells, cancel: &'a Cancel) -> Result<Started<'a>, Error> {
-        let (phase, level) = (&self.phases[cells.phase], self.device.sizes.level);
-        let most_in_batch = lock(&phase.growth).map(|growth| growth.most_in_batch(level));
+        let (device, phase) = (&self.card.device, &self.phases[cells.phase]);
+        let (sizes, growth) = (device.scratch.sizes, *lock(&phase.growth));
+        let most_in_batch = ByRole::from_fn(|role| growth[role].most_in_batch(sizes.level));
         // The CPU takes over if even one pattern with one star does not fit, which is not known to happen.
-        let Some(sides) = self.layouts.sides(cells).filter(|_| !most_in_batch.contains(&0)) else {
+        let Some(sides) = &self.layouts.sides(cells).filter(|_| most_in_batch.light.min(most_in_batch.crowded) > 0)
+        else {
             return Ok(Box::new(move || Ok(Some(self.cpu.count_cells(cells, cancel)?))));
         };
-        let program = Program::new(&sides, self.device.sizes, most_in_batch, &mut Placer::new(self.backend), cancel)?;
-        let tables = [self.table(phase, &sides, LIGHT)?, self.table(phase, &sides, CROWDED)?];
-        let (outcome, largest_batch) =
-            (self.device.send(&program, &sides, tables, || cancel.is_cancelled())?, program.largest_batch);
+        let classes = match phase.classes.get() {
+            Some(classes) => classes,
+            None => device.upload_classes(sides).map(|classes| phase.classes.get_or_init(|| classes))?,
+        };
+        let program = &Program::new(sides, sizes, most_in_batch, &mut Placer::new(self.backend), cancel)?;
+        let pending = device.send(Job { program, sides, classes, few_lists: FEW_LISTS }, || cancel.is_cancelled())?;
+        let largest_batch = program.largest_batch;
         Ok(Box::new(move || {
-            let outcome = outcome.wait()?;
-            #[cfg(test)]
-            let outcome = device::Outcome { subtotal: outcome.subtotal + self.device.planted_error, ..outcome };
-            for (side, growth) in lock(&phase.growth).iter_mut().enumerate() {
-                growth.learn(outcome.fills[side], [largest_batch[side], most_in_batch[side]], level);
+            let outcome = pending.wait(cancel)?;
+            for role in [Role::Light, Role::Crowded] {
+                lock(&phase.growth)[role].learn(
+                    outcome.fills[role],
+                    largest_batch[role],
+                    most_in_batch[role],
+                    sizes.level,
+                );
             }
-            Ok(outcome.fills.iter().all(|fill| !fill.has_overflowed).then_some(outcome.subtotal))
+            Ok(outcome.subtotal)
         }))
-    }
-
-    fn table<'a>(
-        &self,
-        phase: &'a PhaseOnGpu,
-        sides: &[Side; 2],
-        side: usize,
-    ) -> Result<&'a (ClassTable, Buffer), Error> {
-        if let Some(table) = phase.tables[side].get() {
-            return Ok(table);
-        }
-        let table = ClassTable::new(&sides[side].colour.queries, sides[side].classes);
-        let buffer = self.device.upload(&table.words.0)?;
-        Ok(phase.tables[side].get_or_init(|| (table, buffer)))
     }
 }
 
@@ -154,6 +139,7 @@ type Started<'a> = Box<dyn FnOnce() -> Result<Option<u128>, Error> + 'a>;
 
 impl Group for &OnGpu {
     fn count(&self, batch: &[(usize, Task)], cancel: &Cancel) -> Result<Vec<u128>, Error> {
+        self.try_kernels(cancel)?;
         self.count_all(&batch.iter().map(|&(_, task)| self.layouts.tasks.cells_of(task)).collect::<Vec<_>>(), cancel)
     }
 }
@@ -205,14 +191,7 @@ impl Executor for OnGpu {
         Box::new(self)
     }
 
-    fn auditor(&self) -> Option<&dyn Auditor> {
-        Some(self)
-    }
-}
-
-impl Auditor for OnGpu {
-    fn confirm(&self, (number, task): (usize, Task), on_gpu: u128, cancel: &Cancel) -> Result<(), Error> {
-        let on_cpu = self.cpu.count_cells(&self.layouts.tasks.cells_of(task), cancel)?;
-        if on_cpu == on_gpu { Ok(()) } else { Err(GpuError::Disagreement { task: number, on_gpu, on_cpu }.into()) }
+    fn auditor(&self) -> Option<&dyn Executor> {
+        Some(&self.cpu)
     }
 }

@@ -15,7 +15,7 @@ use super::kernels::grow::BOUNDS;
 use super::table::Words;
 use crate::engines::cells::choices::Choice;
 use crate::engines::cells::placements::Placer;
-use crate::engines::stars::layout::{LANES, Side, Star, sets_in};
+use crate::engines::stars::layout::{ByRole, LANES, Role, Side, Sides, Star, even_chunks, even_len, sets_in};
 use crate::run::{Cancel, Cancelled};
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ const FEWEST_STARS: usize = 4;
 pub struct Sizes {
     /// The placements in each of two levels, fewer than 2^28.
     pub level: usize,
-    /// The bounds of each.
+    /// The bounds in each of those two levels.
     pub bounds: usize,
     /// The counts in the tally, and in the turned tally.
     pub tally: usize,
@@ -37,23 +37,26 @@ impl Sizes {
     /// The least that any board needs: the bounds of one root, and the tally of two stars, at n=32.
     pub const LEAST: Self = Self { level: 1 << 20, bounds: 1 << 20, tally: 4 << 20 };
 
+    /// These sizes, cut down so that no buffer has more than so many bytes.
+    pub fn within(self, most_bytes: u64) -> Self {
+        let words = usize::try_from(most_bytes).unwrap_or(usize::MAX) / size_of::<u32>();
+        Self { level: self.level.min(words / 2), bounds: self.bounds.min(words), tally: self.tally.min(words) }
+    }
+
     /// There are two of each buffer, and a placement has two words.
     pub fn bytes(self) -> u64 {
         2 * (2 * self.level + self.bounds + self.tally) as u64 * size_of::<u32>() as u64
     }
 }
 
-/// Which colour of the task.
-pub const LIGHT: usize = 0;
-pub const CROWDED: usize = 1;
-
+#[derive(Default)]
 pub struct Program {
     pub words: Words,
     /// The patterns of both colours, as two masks each.
     pub patterns: Vec<u32>,
     pub steps: Vec<Step>,
-    /// The most patterns times stars in a batch of the light colour, and of the crowded one.
-    pub largest_batch: [usize; 2],
+    /// The most patterns times stars in a batch.
+    pub largest_batch: ByRole<usize>,
 }
 
 pub enum Step {
@@ -63,12 +66,13 @@ pub enum Step {
 
 /// The offsets are in the program's words.
 pub struct Batch {
-    pub side: usize,
+    pub role: Role,
     pub roots: u32,
-    /// For each root, where its patterns start and end; and its seed.
+    /// For each root, where its patterns start and end.
     pub bounds_of_roots: u32,
+    /// For each root, the place of its seed in the tile.
     pub seeds_of_roots: u32,
-    /// The seeds in the tile.
+    /// How many seeds the tile has.
     pub seeds: u32,
     /// For each row of the keys, the nodes.
     pub nodes: Vec<List>,
@@ -76,8 +80,9 @@ pub struct Batch {
 }
 
 pub struct Turn {
-    pub stars: [List; 2],
-    pub sets: [u32; 2],
+    pub stars: ByRole<List>,
+    /// How many sets the tile has.
+    pub sets: ByRole<u32>,
     pub multiplicities: u32,
 }
 
@@ -98,34 +103,31 @@ struct Root {
 impl Program {
     /// `most_in_batch` limits the patterns times the stars of a batch, for each colour.
     pub fn new(
-        sides: &[Side; 2],
+        sides: &Sides,
         sizes: Sizes,
-        most_in_batch: [usize; 2],
+        most_in_batch: ByRole<usize>,
         placer: &mut Placer,
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
-        let mut program = Self { words: Words::default(), patterns: vec![], steps: vec![], largest_batch: [0; 2] };
-        let patterns = [
-            program.list_patterns(&sides[LIGHT], placer, cancel)?,
-            program.list_patterns(&sides[CROWDED], placer, cancel)?,
-        ];
+        let mut program = Self::default();
+        let patterns = ByRole {
+            light: program.list_patterns(&sides.light, placer, cancel)?,
+            crowded: program.list_patterns(&sides.crowded, placer, cancel)?,
+        };
         let multiplicities = program.words.put(multiplicities(sides));
 
-        let pairs_of_stars = sizes.tally / (LANES * LANES * sides[LIGHT].cells.c.len());
-        for light in even_chunks(&sides[LIGHT].stars, pairs_of_stars) {
-            for crowded in even_chunks(&sides[CROWDED].stars, pairs_of_stars / light.len()) {
-                cancel.check()?;
-                let tile = [light, crowded];
-                for side in [LIGHT, CROWDED] {
-                    let seeds: Vec<_> = sets_in(tile[1 - side]).map(|set| patterns[side][set].clone()).collect();
-                    program.add_batches((side, &sides[side]), tile[side], &seeds, sizes, most_in_batch[side]);
-                    if side == LIGHT {
-                        let stars = [LIGHT, CROWDED].map(|side| program.put_stars_to_turn(&sides[side], tile[side]));
-                        let sets = tile.map(|stars| sets_in(stars).count() as u32);
-                        program.steps.push(Step::Turn(Turn { stars, sets, multiplicities }));
-                    }
-                }
-            }
+        let pairs_of_stars = sizes.tally / (LANES * LANES * sides.light.cells.c.len());
+        for tile in sides.tiles(pairs_of_stars, pairs_of_stars) {
+            cancel.check()?;
+            let add_batches = |program: &mut Self, role, other_stars| {
+                let seeds: Vec<_> = sets_in(other_stars).map(|set| patterns[role][set].clone()).collect();
+                program.add_batches(sides, role, tile[role], &seeds, sizes, most_in_batch[role]);
+            };
+            add_batches(&mut program, Role::Light, tile.crowded);
+            let stars = ByRole::from_fn(|role| program.put_stars_to_turn(&sides[role], tile[role]));
+            let sets = ByRole::from_fn(|role| sets_in(tile[role]).count() as u32);
+            program.steps.push(Step::Turn(Turn { stars, sets, multiplicities }));
+            add_batches(&mut program, Role::Crowded, tile.light);
         }
         Ok(program)
     }
@@ -148,12 +150,14 @@ impl Program {
     /// Cuts a tile's `stars` and `seeds` of one colour into batches.
     fn add_batches(
         &mut self,
-        (index, side): (usize, &Side),
+        sides: &Sides,
+        role: Role,
         stars: &[Star],
         seeds: &[Range<usize>],
         sizes: Sizes,
         most: usize,
     ) {
+        let side = &sides[role];
         let grown = side.classes.levels[..side.classes.depth()].iter();
         let most_lists =
             sizes.bounds / (BOUNDS as usize * grown.map(|it| it.needed(side.cells.c.len())).max().unwrap_or(1));
@@ -164,14 +168,15 @@ impl Program {
         let mut first_star = 0;
         for stars in even_chunks(stars, at_once) {
             let (nodes, star_list) = self.put_keys(side, stars, first_star);
-            let (most_patterns, most_roots) = (most / stars.len(), (most_lists / stars.len()).min(MOST_ROOTS));
+            let most_patterns = most / stars.len();
             let split = |(seed, patterns): (usize, &Range<usize>)| {
                 let (end, len) = (patterns.end, even_len(patterns.len(), most_patterns));
                 patterns.clone().step_by(len).map(move |start| Root { patterns: start..end.min(start + len), seed })
             };
             let roots: Vec<_> = seeds.iter().enumerate().flat_map(split).collect();
             // Batches of about equal size leave no small one over.
-            let (goal, most_roots) = (even_len(all_patterns, most_patterns), even_len(roots.len(), most_roots));
+            let goal = even_len(all_patterns, most_patterns);
+            let most_roots = even_len(roots.len(), (most_lists / stars.len()).min(MOST_ROOTS));
             let mut roots = &roots[..];
             while !roots.is_empty() {
                 let (mut len, mut patterns) = (0, 0);
@@ -181,9 +186,9 @@ impl Program {
                     (len, patterns) = (len + 1, patterns + roots[len].patterns.len());
                 }
                 let batch = roots.split_off(..len).unwrap_or_default();
-                self.largest_batch[index] = self.largest_batch[index].max(patterns * stars.len());
+                self.largest_batch[role] = self.largest_batch[role].max(patterns * stars.len());
                 self.steps.push(Step::Count(Batch {
-                    side: index,
+                    role,
                     roots: len as u32,
                     bounds_of_roots: self
                         .words
@@ -248,21 +253,12 @@ fn kind(side: &Side, set: Choice) -> usize {
 }
 
 /// The multiplicities for each kind of light set and each kind of crowded set, from an example of each.
-fn multiplicities(sides: &[Side; 2]) -> impl Iterator<Item = usize> {
+fn multiplicities(sides: &Sides) -> impl Iterator<Item = usize> {
     let example =
         |side: &Side, wanted| side.cells.rows_of(side.colour.shade).0.iter().position(|&set| kind(side, set) == wanted);
     (0..16).map(move |kinds| {
-        let examples = example(&sides[LIGHT], kinds / 4).zip(example(&sides[CROWDED], kinds % 4));
-        let [below, tied] = examples.map_or([0; 2], |(light, crowded)| sides[LIGHT].multiplicities(light, crowded));
+        let examples = example(&sides.light, kinds / 4).zip(example(&sides.crowded, kinds % 4));
+        let [below, tied] = examples.map_or([0; 2], |(light, crowded)| sides.light.multiplicities(light, crowded));
         usize::from(tied) << 16 | usize::from(below)
     })
-}
-
-/// The length that cuts `len` things into as few parts as `most` does, but into about equal ones.
-fn even_len(len: usize, most: usize) -> usize {
-    len.div_ceil(len.div_ceil(most).max(1)).max(1)
-}
-
-fn even_chunks<T>(list: &[T], most: usize) -> std::slice::Chunks<'_, T> {
-    list.chunks(even_len(list.len(), most))
 }

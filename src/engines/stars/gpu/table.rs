@@ -12,7 +12,7 @@ const NO_C: u16 = u16::MAX;
 pub struct Words(pub Vec<u32>);
 
 impl Words {
-    /// Appends some, and returns where they start.
+    /// Appends some numbers, and returns where they start.
     pub fn put(&mut self, words: impl IntoIterator<Item = usize>) -> u32 {
         let start = self.0.len() as u32;
         self.0.extend(words.into_iter().map(|word| word as u32));
@@ -27,8 +27,6 @@ pub struct ClassTable {
     /// For each level but the last, where the first C of each class and column starts.
     pub first_c: Vec<u32>,
     pub endings: u32,
-    /// The columns that a class of the last level leaves free.
-    pub free: usize,
 }
 
 impl ClassTable {
@@ -50,17 +48,15 @@ impl ClassTable {
         let open_rows =
             |column: usize| (0..lattice.rows.len()).filter(|&row| lattice.allowed(row).contains(column)).collect();
         let columns: Vec<_> = (0..MAX_SIDE).map(|column| (open_rows(column), column)).collect();
-        // Any column of a C is in one of its endings.
-        let used: Lines = classes.endings.iter().flatten().flat_map(|it| it.columns).map(usize::from).collect();
         let last_level = classes.levels[classes.depth()].classes.iter().zip(&classes.endings);
         let endings = words.put(last_level.flat_map(|(class, endings)| {
-            let free = Lines(used.0 ^ class.0);
+            let free = Lines(classes.columns.0 ^ class.0);
             let mut c_of = [[NO_C; MAX_SIDE]; MAX_SIDE];
             endings.iter().for_each(|it| c_of[usize::from(it.columns[0])][usize::from(it.columns[1])] = it.c);
             let free_columns =
                 free.iter().map(|column| columns[column]).map(|(rows, it): (Lines, _)| usize::from(rows.0) << 16 | it);
             free_columns.chain(free.pairs().map(move |[x, y]| (y - x) << 16 | usize::from(c_of[x][y])))
         }));
-        Self { words, parents, first_c, endings, free: used.len() - classes.depth() }
+        Self { words, parents, first_c, endings }
     }
 }

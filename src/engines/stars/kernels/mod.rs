@@ -1,7 +1,6 @@
 //! The executor of `stars` on a CPU. Free to change.
 //!
-//! A task is counted in **tiles**: a stretch of each colour's stars, with the sets of the one as the seeds of the
-//! other. The light colour leaves a table for each A and B of the tile, and the crowded colour multiplies with those.
+//! In each tile the light colour leaves a table for each A and B, and the crowded colour multiplies with those tables.
 
 mod finish;
 mod grow;
@@ -14,7 +13,7 @@ mod tests;
 #[cfg(feature = "gpu")]
 pub use model::levels;
 
-use super::layout::{Layouts, Side, Star, sets_in};
+use super::layout::{ByRole, Layouts, Sides, Star, Tile, even_chunks, sets_in};
 use super::tasks::Cells;
 use crate::engines::cells::placements::{Placement, Placer};
 use crate::run::{Cancel, Cancelled, Executor, Group, Reusable, Task};
@@ -35,6 +34,7 @@ pub struct Cpu {
 
 /// The buffers of one thread.
 struct Workspace {
+    backend: Backend,
     seeds: Seeds,
     /// The light colour's counts, in order of its sets, then of its seeds, then of C. A light colour has at most eight
     /// queens on each lattice, and 8! × 8! fits 32 bits.
@@ -57,7 +57,9 @@ impl Cpu {
     }
 
     pub fn count_cells(&self, cells: &Cells, cancel: &Cancel) -> Result<u128, Cancelled> {
-        match self.layouts.sides(cells).map(|sides| self.count_tiles(&sides, cancel)) {
+        let new_workspace = || Workspace::new(self.backend, self.limits);
+        let count = |sides| self.workspaces.with(new_workspace, |workspace| workspace.count(&sides, cancel));
+        match self.layouts.sides(cells).map(count) {
             Some(Ok(subtotal)) => Ok(subtotal),
             Some(Err(Stop::Cancelled)) => Err(Cancelled),
             // No board is known on which a single pattern overflows a level, but the count would still be right.
@@ -66,49 +68,48 @@ impl Cpu {
             }
         }
     }
+}
 
-    fn count_tiles(&self, sides: &[Side; 2], cancel: &Cancel) -> Result<u128, Stop> {
-        let [light, crowded] = sides.each_ref().map(Prepared::new);
-        let [light_sets, crowded_sets] = self.limits.tile(light.side.cells.c.len());
-        let count = |workspace: &mut Workspace| {
-            let mut total = 0;
-            for light_stars in light.side.stretches(light_sets) {
-                for crowded_stars in crowded.side.stretches(crowded_sets) {
-                    total += self.count_tile([(&light, light_stars), (&crowded, crowded_stars)], workspace, cancel)?;
-                }
-            }
-            Ok(total)
-        };
-        self.workspaces.with(|| self.new_workspace(), count)
+/// The subtotal of a small task that belongs to no puzzle. `None` if the task is not small.
+#[cfg(feature = "gpu")]
+pub fn count_made_up(sides: &Sides) -> Option<u128> {
+    let limits = Limits { level: model::ROOM, sets_c: sides.light.cells.c.len(), stored: 0 };
+    Workspace::new(Backend::best(), limits).count(sides, &Cancel::new()).ok()
+}
+
+impl Workspace {
+    fn new(backend: Backend, limits: Limits) -> Self {
+        let grower = Grower::new(backend, limits.level, limits.sets_c);
+        let seeds = Seeds { placer: Placer::new(backend), patterns: vec![], grower };
+        Self { backend, seeds, stored: Vec::with_capacity(limits.stored) }
     }
 
-    fn new_workspace(&self) -> Workspace {
-        let grower = Grower::new(self.backend, self.limits.level, self.limits.sets_c);
-        let seeds = Seeds { placer: Placer::new(self.backend), patterns: vec![], grower };
-        Workspace { seeds, stored: Vec::with_capacity(self.limits.stored) }
+    fn count(&mut self, sides: &Sides, cancel: &Cancel) -> Result<u128, Stop> {
+        let prepared = ByRole::from_fn(|role| Prepared::new(&sides[role]));
+        let pairs = Limits::pairs_of_stars(sides.light.cells.c.len());
+        // Each tile grows its seeds' first levels again, and those of the crowded colour cost more.
+        let tiles = sides.tiles(pairs, (2 * pairs / 3).isqrt());
+        tiles.map(|tile| self.count_tile(&prepared, tile, cancel)).sum()
     }
 
-    fn count_tile(
-        &self,
-        [light, crowded]: [(&Prepared, &[Star]); 2],
-        Workspace { seeds, stored }: &mut Workspace,
-        cancel: &Cancel,
-    ) -> Result<u128, Stop> {
-        let [light_sets, crowded_sets] = [light.1, crowded.1].map(|stars| sets_in(stars).collect::<Vec<_>>());
-        let (side, sets_c) = (crowded.0.side, crowded.0.side.cells.c.len());
-        let table = |light_set: usize, crowded_set: usize| (light_set * crowded_sets.len() + crowded_set) * sets_c;
+    fn count_tile(&mut self, prepared: &ByRole<Prepared>, tile: Tile, cancel: &Cancel) -> Result<u128, Stop> {
+        let &mut Self { backend, ref mut seeds, ref mut stored } = self;
+        let sets = ByRole::from_fn(|role| sets_in(tile[role]).collect::<Vec<_>>());
+        let crowded = prepared.crowded.side;
+        let (sets_c, below) = (crowded.cells.c.len(), crowded.cells.c_below_d());
+        let table = |light_set: usize, crowded_set: usize| (light_set * sets.crowded.len() + crowded_set) * sets_c;
         stored.clear();
-        stored.resize(table(light_sets.len(), 0), 0);
-        seeds.count(light, &crowded_sets, cancel, |set, seed, counts| {
+        stored.resize(table(sets.light.len(), 0), 0);
+        seeds.count(&prepared.light, tile.light, &sets.crowded, cancel, |set, seed, counts| {
             let stored = &mut stored[table(set, seed)..][..sets_c];
-            vectorize!(self.backend, _simd => stored.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count));
+            vectorize!(backend, _simd => stored.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count));
         })?;
-        let (mut total, below) = (0, side.cells.c_below_d());
-        seeds.count(crowded, &light_sets, cancel, |set, seed, counts| {
-            let (stored, factors) =
-                (&stored[table(seed, set)..], side.multiplicities(crowded_sets[set], light_sets[seed]));
+        let mut total = 0;
+        seeds.count(&prepared.crowded, tile.crowded, &sets.light, cancel, |set, seed, counts| {
+            let stored = &stored[table(seed, set)..];
+            let factors = crowded.multiplicities(sets.crowded[set], sets.light[seed]);
             for (part, factor) in [0..below, below..sets_c].into_iter().zip(factors) {
-                total += u128::from(factor) * dot(self.backend, &stored[part.clone()], &counts[part]);
+                total += u128::from(factor) * dot(backend, &stored[part.clone()], &counts[part]);
             }
         })?;
         Ok(total)
@@ -116,11 +117,12 @@ impl Cpu {
 }
 
 impl Seeds {
-    /// Counts a stretch of stars with each of some `seeds`. `take` gets the places of a set among those of the stars
+    /// Counts some `stars` with each of some `seeds`. `take` gets the places of a set among those of the stars
     /// and of a seed, with some or all of their count for each C.
     fn count(
         &mut self,
-        (prepared, stars): (&Prepared, &[Star]),
+        prepared: &Prepared,
+        stars: &[Star],
         seeds: &[usize],
         cancel: &Cancel,
         mut take: impl FnMut(usize, usize, &[u32]),
@@ -132,8 +134,7 @@ impl Seeds {
             self.patterns.clear();
             self.patterns.extend(prepared.side.patterns(&mut self.placer, seed));
             let mut take = |star: usize, lane: usize, counts: &[u32]| take(first_sets[star] + lane, nth, counts);
-            let parts = self.patterns.len().div_ceil(MOST_IN_CLASS).max(1);
-            for patterns in self.patterns.chunks(self.patterns.len().div_ceil(parts).max(1)) {
+            for patterns in even_chunks(&self.patterns, MOST_IN_CLASS) {
                 self.grower.count(prepared, (&stars, 0), patterns, cancel, &mut take)?;
             }
         }

@@ -30,17 +30,18 @@ const FADING: f64 = 0.12;
 /// The most counts that a tile stores: 64 MiB. Larger tiles are no faster.
 const MOST_STORED: usize = 16 << 20;
 
-/// The most pairs of an A and a B in a tile.
-const MOST_PAIRS: usize = 1 << 13;
+/// The most pairs of a light and a crowded star in a tile.
+const MOST_PAIRS: usize = 48;
 
 /// The most placements in a level: 8 MiB. Beyond that the patterns of a seed are split, which also suits the caches.
-const ROOM: usize = 1 << 20;
+pub const ROOM: usize = 1 << 20;
 const _: () = assert!(ROOM <= MOST_IN_LEVEL);
 
 /// A thread's buffers of fixed size, and what a cover needs while it is searched for.
 const FIXED_BYTES: usize = 4 << 20;
 
 /// The sizes of a thread's buffers.
+#[derive(Clone, Copy)]
 pub struct Limits {
     /// The placements in a level.
     pub level: usize,
@@ -52,16 +53,15 @@ pub struct Limits {
 impl Limits {
     pub fn new(tasks: &Tasks) -> Self {
         let phases = tasks.split.phases.iter().zip(&tasks.blocks);
-        let stored = phases.map(|(phase, [a, b])| (longest(a) * longest(b)).min(MOST_PAIRS) * phase.choices.c.len());
+        let stored = phases
+            .map(|(phase, [a, b])| (longest(a) * longest(b)).min(MOST_PAIRS * LANES * LANES) * phase.choices.c.len());
         let sets_c = tasks.split.phases.iter().map(|phase| phase.choices.c.len());
         Self { level: ROOM, sets_c: sets_c.max().unwrap_or(0), stored: stored.max().unwrap_or(0).min(MOST_STORED) }
     }
 
-    /// The most sets of the light and of the crowded colour in a tile. Each is at least a star, even at n=32.
-    pub fn tile(&self, sets_c: usize) -> [usize; 2] {
-        let pairs = (MOST_STORED / sets_c).min(MOST_PAIRS);
-        let light = (2 * pairs / 3).isqrt();
-        [light, pairs / light]
+    /// The most pairs of a light and a crowded star in a tile. There are at least five, even at n=32.
+    pub fn pairs_of_stars(sets_c: usize) -> usize {
+        (MOST_STORED / (LANES * LANES * sets_c)).min(MOST_PAIRS)
     }
 
     pub fn bytes_per_thread(&self, layouts: &Layouts) -> u64 {

@@ -1,4 +1,4 @@
-//! One seed through a stretch of stars: growing their keys, and finishing each.
+//! One seed through some stars: growing their keys, and finishing each.
 
 use super::finish::{Columns, Endings, Finisher, Lanes};
 use super::grow::{Lists, MOST_IN_CLASS, Row, Steps};
@@ -14,7 +14,7 @@ pub struct Prepared<'a> {
     columns: Columns,
     /// Each row of the query lattice, and last one with no queen.
     rows: Vec<Row>,
-    /// Those with a kept C.
+    /// The endings that make one of the task's sets C.
     endings: Endings,
 }
 
@@ -58,7 +58,7 @@ impl From<Cancelled> for Stop {
     }
 }
 
-/// Takes the index of a star in its stretch, one of its lanes, and that lane's count for each C. The counts may come
+/// Takes the index of a star in its tile, one of its lanes, and that lane's count for each C. The counts may come
 /// in several parts, which add up.
 pub type TakeCounts<'a> = dyn FnMut(usize, usize, &[u32]) + 'a;
 

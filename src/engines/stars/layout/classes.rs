@@ -35,6 +35,9 @@ pub struct Classes {
     pub levels: Vec<Level>,
     /// For each class of the last level, in order of C.
     pub endings: Vec<Vec<Ending>>,
+    /// The columns that any C has.
+    #[cfg(feature = "gpu")]
+    pub columns: Lines,
 }
 
 impl Classes {
@@ -77,12 +80,23 @@ impl Classes {
                 endings[usize::from(class)].push(Ending { columns: [left as u8, right as u8], c });
             }
         }
-        Self { levels, endings }
+        Self {
+            levels,
+            endings,
+            #[cfg(feature = "gpu")]
+            columns: sets_c.iter().flat_map(|set| set.iter()).collect(),
+        }
     }
 
     /// The queens in a key.
     pub fn depth(&self) -> usize {
         self.levels.len() - 1
+    }
+
+    /// How many columns a class of the last level leaves for its endings.
+    #[cfg(feature = "gpu")]
+    pub fn free_columns(&self) -> usize {
+        self.columns.len() - self.depth()
     }
 }
 

@@ -3,16 +3,22 @@
 //! For one colour, a **seed** is a set of pattern rows with the task's D. Its patterns start a list of placements. A
 //! **star** adds the queens of its key to them, a row at a time, and then counts the ways to add the last two for each
 //! of its sets. White has stars over A and a seed for each B, and black has stars over B and a seed for each A.
+//!
+//! A task is counted in **tiles**: some stars of each colour, with the sets of the one as the seeds of the other.
 
 mod classes;
 mod cover;
+mod role;
 
 pub use classes::{Classes, Ending, NO_QUEEN, Parent};
+#[cfg(feature = "gpu")]
+pub use cover::Lane;
 pub use cover::{LANES, Star};
+pub use role::{ByRole, Role};
 
 use super::tasks::{Cells, Tasks};
 use crate::engines::cells::choices::Choice;
-use crate::engines::cells::colour::{Colour, Shade};
+use crate::engines::cells::colour::Colour;
 use crate::engines::cells::lattice::{Lattice, Lines};
 use crate::engines::cells::phase::Phase;
 use crate::engines::cells::placements::{Placement, Placer};
@@ -31,7 +37,7 @@ const BYTES_PER_COVERED_SET: usize = 96;
 /// The layouts of all phases, each made when it is first needed.
 pub struct Layouts {
     pub tasks: Arc<Tasks>,
-    phases: Vec<[OnceLock<Layout>; 2]>,
+    phases: Vec<ByRole<OnceLock<Layout>>>,
 }
 
 impl Layouts {
@@ -57,32 +63,44 @@ impl Layouts {
         classes * (8 * queens + 64) + sets_c * queens * queens * size_of::<Ending>()
     }
 
-    /// The light colour of a task, then the crowded one. `None` if one has fewer than two queens on its query lattice,
-    /// and so no stars. Only small boards have room for that.
-    pub fn sides<'a>(&'a self, cells: &'a Cells<'a>) -> Option<[Side<'a>; 2]> {
-        let phase = &self.tasks.split.phases[cells.phase];
-        let side = |shade: Shade| {
-            let layout =
-                self.phases[cells.phase][shade as usize].get_or_init(|| Layout::new(&self.tasks, cells.phase, shade));
-            let colour = &self.tasks.split.colours[shade as usize];
+    /// Whether the tasks of a phase have stars. That takes two queens on each query lattice, which only small boards
+    /// can lack.
+    pub fn has_stars(&self, phase: usize) -> bool {
+        self.tasks.split.phases[phase].queens.iter().all(|&[queries, _]| queries >= 2)
+    }
+
+    pub fn colour(&self, phase: usize, role: Role) -> &Colour {
+        let crowded = self.tasks.split.phases[phase].crowded;
+        &self.tasks.split.colours[if role == Role::Crowded { crowded } else { crowded.other() } as usize]
+    }
+
+    /// The layout of one colour in a phase that has stars.
+    pub fn layout(&self, phase: usize, role: Role) -> &Layout {
+        self.phases[phase][role].get_or_init(|| Layout::new(&self.tasks, phase, self.colour(phase, role)))
+    }
+
+    /// `None` if the task has no stars.
+    pub fn sides<'a>(&'a self, cells: &'a Cells<'a>) -> Option<Sides<'a>> {
+        let side = |role| {
+            let (layout, colour) = (self.layout(cells.phase, role), self.colour(cells.phase, role));
             Side { colour, cells, classes: &layout.classes, stars: layout.stars(&self.tasks, colour, cells) }
         };
-        phase.queens.iter().all(|&[queries, _]| queries >= 2).then(|| [phase.crowded.other(), phase.crowded].map(side))
+        self.has_stars(cells.phase).then(|| ByRole::from_fn(side))
     }
 }
 
 /// What the tasks of a phase share for one colour.
-struct Layout {
+pub struct Layout {
     /// The rows of forced queens, which the stars leave out: they attack no open square.
     forced_rows: Lines,
-    classes: Classes,
+    pub classes: Classes,
     /// For each block, and each multiple of [`COVER_STEP`].
     covers: Vec<Vec<OnceLock<Vec<Star>>>>,
 }
 
 impl Layout {
-    fn new(tasks: &Tasks, phase_index: usize, shade: Shade) -> Self {
-        let (phase, colour) = (&tasks.split.phases[phase_index], &tasks.split.colours[shade as usize]);
+    fn new(tasks: &Tasks, phase_index: usize, colour: &Colour) -> Self {
+        let (phase, shade) = (&tasks.split.phases[phase_index], colour.shade);
         let (lattice, [queens, _]) = (&colour.queries, phase.queens[shade as usize]);
         let forced_rows: Lines = forced_rows(&tasks.split.open, lattice).take(queens - 2).collect();
         let forced_columns = forced_rows.iter().fold(0, |columns, row| columns | lattice.allowed(row).0);
@@ -137,20 +155,29 @@ impl Side<'_> {
         let (cells, (a, b)) = (self.cells, self.colour.shade.orient(set, seed));
         [cells.c[0], cells.c[cells.c.len() - 1]].map(|c| cells.multiplicity(cells.rows[0][a], cells.rows[1][b], c))
     }
+}
 
-    /// Cuts the stars into about equal stretches of at most so many sets, or of one star.
-    pub fn stretches(&self, most_sets: usize) -> Vec<&[Star]> {
-        let mut left = sets_in(&self.stars).count();
-        let (mut stars, mut stretches) = (&self.stars[..], vec![]);
-        while !stars.is_empty() {
-            let room = (left.div_ceil(left.div_ceil(most_sets)) + LANES / 2).min(most_sets);
-            let sums = stars.iter().scan(0, |sum, star| Some(*sum + star.lanes.len()).inspect(|&next| *sum = next));
-            let stretch = stars.split_off(..sums.take_while(|&sum| sum <= room).count().max(1)).unwrap_or_default();
-            left -= sets_in(stretch).count();
-            stretches.push(stretch);
-        }
-        stretches
+pub type Sides<'a> = ByRole<Side<'a>>;
+
+pub type Tile<'a> = ByRole<&'a [Star]>;
+
+impl Sides<'_> {
+    /// Cuts a task into about equal tiles. Each has at most so many pairs of a light and a crowded star, and at most
+    /// so many light stars.
+    pub fn tiles(&self, most_pairs: usize, most_light: usize) -> impl Iterator<Item = Tile<'_>> {
+        even_chunks(&self.light.stars, most_light.min(most_pairs)).flat_map(move |light| {
+            even_chunks(&self.crowded.stars, most_pairs / light.len()).map(move |crowded| Tile { light, crowded })
+        })
     }
+}
+
+/// The length that cuts `len` things into as few parts as `most` does, but into about equal ones.
+pub fn even_len(len: usize, most: usize) -> usize {
+    len.div_ceil(len.div_ceil(most).max(1)).max(1)
+}
+
+pub fn even_chunks<T>(list: &[T], most: usize) -> std::slice::Chunks<'_, T> {
+    list.chunks(even_len(list.len(), most))
 }
 
 /// The indices of the sets in some stars, lane by lane.

@@ -20,9 +20,9 @@
 //!         crowded colour:  subtotal += ways × tally[seed, C, lane]
 //! ```
 
-use super::lists::{Level, Masks, first_bound, join_pieces, load, pair, piece_of};
-use super::threads::{Team, fetch, transpose};
-use super::{FIRST_DIGIT, OVERFLOWED, PLACES};
+use super::lists::{FALLING, Masks, RISING, Reader, Source, first_bound, piece_of};
+use super::status::{FIRST_DIGIT, OVERFLOWED, PLACES, report_end};
+use super::threads::{Exchange, Team};
 use cubecl::prelude::*;
 
 /// A placement has at most two ways for a pair of columns, so the sums of a shorter list fit their 16 bits.
@@ -35,19 +35,20 @@ pub const MOST_ROOTS: usize = 1024;
 /// `rows apart << 8 | lower row << 4 | upper row`, which is 0 if it has no set.
 pub const STAR_WORDS: u32 = 18;
 
-#[derive(CubeLaunch, CubeType)]
-pub struct Finishing {
-    /// In the table of classes: for each class, its free columns as `open rows << 16 | column`, and then each two of
-    /// those as `columns apart << 16 | C`.
-    pub endings: u32,
-    /// In the program: the stars, and for each root the index of its seed in the tile.
-    pub stars: u32,
-    pub seeds_of_roots: u32,
-    /// The seeds in the tile.
-    pub seeds: u32,
-    /// The diagonals of the query lattice's first square.
-    pub rising: u32,
-    pub falling: u32,
+arguments! {
+    pub struct Finishing {
+        /// In the table of classes: for each class, its free columns as `open rows << 16 | column`, and then each two
+        /// such columns as `columns apart << 16 | C`.
+        pub endings: u32,
+        /// In the program: the stars, and for each root the index of its seed in the tile.
+        pub stars: u32,
+        pub seeds_of_roots: u32,
+        /// The seeds in the tile.
+        pub seeds: u32,
+        /// The diagonals of the query lattice's first square.
+        pub rising: u32,
+        pub falling: u32,
+    }
 }
 
 /// What a kernel is compiled for.
@@ -59,9 +60,20 @@ pub struct Shape {
     pub team: Team,
 }
 
+/// The own rows of a thread's lane, in the order in which the thread puts queens on them.
+#[derive(CubeType)]
+struct Rows {
+    first: u32,
+    second: u32,
+}
+
+/// The places of the two digits of a thread's subtotal.
+const LOW: usize = 0;
+const HIGH: usize = 1;
+
 /// The light colour adds to `tally`, and the crowded colour reads `turned`. Both are in order of stars, seeds, C and
 /// lanes. A light colour has at most eight queens on each lattice, and 8! × 8! fits 32 bits.
-#[cube(launch_unchecked)]
+#[cube]
 pub fn finish(
     classes: &[u32],
     program: &[u32],
@@ -70,18 +82,22 @@ pub fn finish(
     tally: &mut [Atomic<u32>],
     turned: &[u32],
     status: &mut [Atomic<u32>],
-    level: &Level,
+    source: &Source,
     finishing: &Finishing,
     #[comptime] shape: Shape,
 ) {
-    let (free, team) = (comptime!(shape.free), comptime!(shape.team));
+    let mut exchange = Exchange::new(comptime!(shape.team));
+    let free = comptime!(shape.free);
     let pairs = comptime!(free * (free - 1) / 2);
-    let (lane, half) = (UNIT_POS % 16, UNIT_POS / 16);
+    let lane = UNIT_POS % 16;
+    let half = UNIT_POS / 16;
     let star = (finishing.stars + STAR_WORDS * CUBE_POS_Z) as usize;
-    let (first_bound, own) = (first_bound(classes, level, program[star]), program[star + 2 + lane as usize]);
-    let (rows, rows_apart) = (pair(own >> (4 * half) & 15, own >> (4 - 4 * half) & 15), own >> 8);
+    let first_bound = first_bound(classes, source, program[star]);
+    let own = program[star + 2 + lane as usize];
+    let rows = Rows { first: own >> (4 * half) & 15, second: own >> (4 - 4 * half) & 15 };
+    let rows_apart = own >> 8;
     let first_table = program[star + 1] * finishing.seeds;
-    let mut piece = piece_of(old_bounds, level, first_bound, CUBE_POS_Y);
+    let mut piece = piece_of(old_bounds, source, first_bound, CUBE_POS_Y);
 
     // With an odd number of pairs, the second half of the workgroup reads one more, which is in no task.
     let words = comptime!(free + pairs);
@@ -101,45 +117,46 @@ pub fn finish(
     #[unroll]
     for round in 0..comptime!(free.div_ceil(2)) {
         let entry = endings[2 * round + half as usize];
-        let (rising, falling) = (finishing.rising + entry % 16 + lane, finishing.falling + entry % 16 - lane);
+        let rising = finishing.rising + entry % 16 + lane;
+        let falling = finishing.falling + entry % 16 - lane;
         squares[round] = (entry >> (16 + lane) & 1) << 31 | (falling % 32) << 8 | (rising % 32);
     }
 
-    let mut pieces = Shared::<[Masks]>::new_slice(32usize);
+    let mut list = Reader::new(comptime!(shape.team));
     let mut open = Shared::<[u32]>::new_slice(comptime!(32 * free.div_ceil(2)));
     let mut sums = Array::<u32>::new(comptime!(pairs.div_ceil(2)));
-    let mut cursor = Array::<u32>::new(1usize);
     let mut subtotal = Array::<u32>::new(2usize);
-    subtotal[0] = 0u32;
-    subtotal[1] = 0u32;
-    for root in range_stepped(CUBE_POS_Y, level.roots, CUBE_COUNT_Y) {
-        let len = join_pieces(piece, &mut pieces, team);
-        piece = piece_of(old_bounds, level, first_bound, root + CUBE_COUNT_Y);
+    subtotal[LOW] = 0u32;
+    subtotal[HIGH] = 0u32;
+    for root in range_stepped(CUBE_POS_Y, source.roots, CUBE_COUNT_Y) {
+        let len = list.join(&piece, &mut exchange);
+        piece = piece_of(old_bounds, source, first_bound, root + CUBE_COUNT_Y);
         if len >= TOO_LONG {
-            status[(level.status + OVERFLOWED) as usize].store(1u32);
+            status[(source.status + OVERFLOWED) as usize].store(1u32);
         } else if len > 0 {
-            let table = (first_table + program[(finishing.seeds_of_roots + root) as usize]) * level.sets_c;
+            let table = (first_table + program[(finishing.seeds_of_roots + root) as usize]) * source.sets_c;
             #[unroll]
             for two in 0..comptime!(pairs.div_ceil(2)) {
                 sums[two] = 0u32;
             }
-            cursor[0] = 0u32;
-            let mut next = load(old, &pieces, &mut cursor, UNIT_POS, len);
+            list.rewind();
+            let mut next = list.load(old, UNIT_POS, len);
             for at in range_stepped(0, len, 32) {
                 let placement = next;
-                next = load(old, &pieces, &mut cursor, at + 32 + UNIT_POS, len);
-                pass(placement, &squares, rows, &mut open, &mut sums, free, team);
+                next = list.load(old, at + 32 + UNIT_POS, len);
+                pass(placement, &squares, &rows, &mut open, &mut sums, &mut exchange, free);
             }
 
             // Each half of the workgroup takes one of the two pairs in a word. The loads all start before any is used.
             let mut factors = Array::<u32>::new(comptime!(pairs.div_ceil(2)));
             #[unroll]
             for two in 0..comptime!(pairs.div_ceil(2)) {
-                let ways = (sums[two] + fetch(sums[two], UNIT_POS ^ 16, team)) >> (16 * half) & 0xffff;
+                let ways = (sums[two] + exchange.fetch(sums[two], UNIT_POS ^ 16)) >> (16 * half) & 0xffff;
                 let ending = endings[free + 2 * two + half as usize];
                 sums[two] = ways;
                 factors[two] = 0u32;
-                if (ways != 0) & (rows_apart != 0) & (ending >> 16 != rows_apart) & ((ending & 0xffff) < level.sets_c) {
+                if (ways != 0) & (rows_apart != 0) & (ending >> 16 != rows_apart) & ((ending & 0xffff) < source.sets_c)
+                {
                     let at = ((table + (ending & 0xffff)) * 16 + lane) as usize;
                     if comptime!(shape.is_crowded) {
                         factors[two] = turned[at];
@@ -154,8 +171,9 @@ pub fn finish(
         }
     }
     if comptime!(shape.is_crowded) {
-        hand_in(status, subtotal[0], subtotal[1]);
+        hand_in(status, subtotal[LOW], subtotal[HIGH]);
     }
+    report_end(status);
 }
 
 /// Adds the ways to put the last two queens on 32 placements. `squares` are
@@ -164,29 +182,29 @@ pub fn finish(
 fn pass(
     placement: Masks,
     squares: &Array<u32>,
-    rows: Masks,
+    rows: &Rows,
     open: &mut Shared<[u32]>,
     sums: &mut Array<u32>,
+    exchange: &mut Exchange,
     #[comptime] free: usize,
-    #[comptime] team: Team,
 ) {
-    let rising = transpose(placement.extract(0usize), team);
-    let falling = transpose(placement.extract(1usize), team);
+    let rising = exchange.transpose(placement.extract(RISING));
+    let falling = exchange.transpose(placement.extract(FALLING));
     #[unroll]
     for round in 0..comptime!(free.div_ceil(2)) {
         let square = squares[round];
-        let taken = fetch(rising, square % 32, team) | fetch(falling, (square >> 8) % 32, team);
+        let taken = exchange.fetch(rising, square % 32) | exchange.fetch(falling, (square >> 8) % 32);
         open[32 * round + UNIT_POS as usize] = !taken & (0u32 - (square >> 31));
     }
     sync_cube();
     let mut seconds = Array::<u32>::new(free);
     #[unroll]
     for y in 1..free {
-        seconds[y] = open[16 * y + rows.extract(1usize) as usize];
+        seconds[y] = open[16 * y + rows.second as usize];
     }
     #[unroll]
     for x in 0..comptime!(free - 1) {
-        let first = open[16 * x + rows.extract(0usize) as usize];
+        let first = open[16 * x + rows.first as usize];
         #[unroll]
         for y in comptime!(x + 1)..free {
             let nth = comptime!(x * (2 * free - x - 1) / 2 + y - x - 1);
@@ -216,8 +234,8 @@ fn add_products(ways: &Array<u32>, factors: &Array<u32>, subtotal: &mut Array<u3
 
 #[cube]
 fn add(subtotal: &mut Array<u32>, low: u32, high: u32) {
-    subtotal[0] += low;
-    subtotal[1] += high + u32::cast_from(subtotal[0] < low);
+    subtotal[LOW] += low;
+    subtotal[HIGH] += high + u32::cast_from(subtotal[LOW] < low);
 }
 
 /// Adds a thread's subtotal to one place of the status. On a device sums wrap, and whoever wraps a digit

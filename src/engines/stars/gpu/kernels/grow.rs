@@ -18,9 +18,9 @@
 //!     for each placement, and each of its open columns: write it to that piece, with the queen added
 //! ```
 
-use super::lists::{Level, Masks, first_bound, join_pieces, load, pair, piece_of};
-use super::threads::{Team, fetch, running_sum};
-use super::{COUNTER_SPACING, FIRST_COUNTER, FULLEST, OVERFLOWED, PARTS};
+use super::lists::{FALLING, Masks, RISING, Reader, Source, first_bound, masks, piece_of};
+use super::status::{COUNTER_SPACING, FIRST_COUNTER, FULLEST, OVERFLOWED, PARTS, report_end};
+use super::threads::{Exchange, Team};
 use cubecl::prelude::*;
 
 /// The bounds that a class writes.
@@ -29,20 +29,21 @@ pub const BOUNDS: u32 = 17;
 /// In place of a start: there is no room.
 const NO_ROOM: u32 = u32::MAX;
 
-#[derive(CubeLaunch, CubeType)]
-pub struct Growing {
-    /// In the table of classes: for each class and each of 16 columns, the first C that they lead to.
-    pub first_c: u32,
-    /// In the program: for each node, its node in the level before, then its row as
-    /// `open columns << 16 | falling shift << 8 | rising shift`.
-    pub nodes: u32,
-    /// The placements in one part of the new level.
-    pub room_per_part: u32,
-    /// Which set of counters this launch uses. It clears the other for the next.
-    pub counters: u32,
+arguments! {
+    pub struct Growing {
+        /// In the table of classes: for each class and each of 16 columns, the first C that they lead to.
+        pub first_c: u32,
+        /// In the program: for each node, its node in the level before, then its row as
+        /// `open columns << 16 | falling shift << 8 | rising shift`.
+        pub nodes: u32,
+        /// The placements in one part of the new level.
+        pub room_per_part: u32,
+        /// Which set of counters this launch uses. It clears the other for the next.
+        pub counters: u32,
+    }
 }
 
-#[cube(launch_unchecked)]
+#[cube]
 pub fn grow(
     classes: &[u32],
     program: &[u32],
@@ -51,38 +52,40 @@ pub fn grow(
     new: &mut [Masks],
     new_bounds: &mut [u32],
     status: &mut [Atomic<u32>],
-    level: &Level,
+    source: &Source,
     growing: &Growing,
     #[comptime] team: Team,
 ) {
+    let mut exchange = Exchange::new(team);
     if (CUBE_POS == 0) & (UNIT_POS < PARTS) {
-        let counter = counter_at(level, 1 - growing.counters, UNIT_POS);
-        status[(level.status + FULLEST) as usize].fetch_max(status[counter].load());
+        let counter = counter_at(source, 1 - growing.counters, UNIT_POS);
+        status[(source.status + FULLEST) as usize].fetch_max(status[counter].load());
         status[counter].store(0u32);
     }
     let threads = comptime!(team.threads as u32);
     let node = (growing.nodes + 2 * CUBE_POS_Z) as usize;
-    let (first_bound, row) = (first_bound(classes, level, program[node]), program[node + 1]);
-    let shifts = pair(row & 31, row >> 8 & 31);
-    let leads_on = classes[(growing.first_c + 16 * CUBE_POS_X + UNIT_POS % 16) as usize] < level.sets_c;
-    let wanted = fetch(running_sum(u32::cast_from(leads_on) << (UNIT_POS % 16), team), 15u32, team) & row >> 16;
+    let first_bound = first_bound(classes, source, program[node]);
+    let row = program[node + 1];
+    let shifts = masks(row & 31, row >> 8 & 31);
+    let leads_on = classes[(growing.first_c + 16 * CUBE_POS_X + UNIT_POS % 16) as usize] < source.sets_c;
+    let leading_on = exchange.running_sum(u32::cast_from(leads_on) << (UNIT_POS % 16));
+    let wanted = exchange.fetch(leading_on, 15u32) & row >> 16;
 
-    let mut pieces = Shared::<[Masks]>::new_slice(comptime!(team.threads));
+    let mut list = Reader::new(team);
     let ends = Shared::<[Atomic<u32>]>::new_slice(comptime!(team.threads));
-    let mut cursor = Array::<u32>::new(1usize);
     // Loads are started a turn ahead of their use, here and below, to hide the wait for memory.
-    let mut piece = piece_of(old_bounds, level, first_bound, CUBE_POS_Y);
-    for root in range_stepped(CUBE_POS_Y, level.roots, CUBE_COUNT_Y) {
+    let mut piece = piece_of(old_bounds, source, first_bound, CUBE_POS_Y);
+    for root in range_stepped(CUBE_POS_Y, source.roots, CUBE_COUNT_Y) {
         ends[UNIT_POS as usize].store(0u32);
-        let mut len = join_pieces(piece, &mut pieces, team);
-        piece = piece_of(old_bounds, level, first_bound, root + CUBE_COUNT_Y);
+        let mut len = list.join(&piece, &mut exchange);
+        piece = piece_of(old_bounds, source, first_bound, root + CUBE_COUNT_Y);
 
-        cursor[0] = 0u32;
-        let first = load(old, &pieces, &mut cursor, UNIT_POS, len);
+        list.rewind();
+        let first = list.load(old, UNIT_POS, len);
         let mut next = first;
         for at in range_stepped(UNIT_POS, len, threads) {
             let mut open = open_columns(next, shifts, wanted);
-            next = load(old, &pieces, &mut cursor, at + threads, len);
+            next = list.load(old, at + threads, len);
             while open != 0 {
                 let column = 31 - open.leading_zeros();
                 open ^= 1u32 << column;
@@ -93,24 +96,23 @@ pub fn grow(
 
         // Thread i has column i, and thread 16 the end of the last piece. Without room, the pieces are empty.
         let own_len = ends[UNIT_POS as usize].load();
-        let through = running_sum(own_len, team);
-        let all = fetch(through, 15u32, team);
-        let reserved = reserve(status, level, growing, (CUBE_POS_X + CUBE_POS_Z + root) % PARTS, all, team);
+        let through = exchange.running_sum(own_len);
+        let all = exchange.fetch(through, 15u32);
+        let reserved = reserve(status, source, growing, (CUBE_POS_X + CUBE_POS_Z + root) % PARTS, all, &mut exchange);
         let start = select(reserved == NO_ROOM, 0u32, reserved + select(UNIT_POS < 16, through - own_len, all));
         len = select(reserved == NO_ROOM, 0u32, len);
         ends[UNIT_POS as usize].store(start);
         if UNIT_POS < BOUNDS {
-            new_bounds
-                [(((CUBE_POS_Z * level.roots + root) * CUBE_COUNT_X + CUBE_POS_X) * BOUNDS + UNIT_POS) as usize] =
-                start;
+            let class = (CUBE_POS_Z * source.roots + root) * CUBE_COUNT_X + CUBE_POS_X;
+            new_bounds[(class * BOUNDS + UNIT_POS) as usize] = start;
         }
         sync_cube();
 
-        cursor[0] = 0u32;
+        list.rewind();
         next = first;
         for at in range_stepped(UNIT_POS, len, threads) {
             let placement = next;
-            next = load(old, &pieces, &mut cursor, at + threads, len);
+            next = list.load(old, at + threads, len);
             let mut open = open_columns(placement, shifts, wanted);
             while open != 0 {
                 let column = 31 - open.leading_zeros();
@@ -120,17 +122,18 @@ pub fn grow(
         }
         sync_cube();
     }
+    report_end(status);
 }
 
 #[cube]
 fn open_columns(placement: Masks, shifts: Masks, wanted: u32) -> u32 {
     let attacked = placement >> shifts;
-    wanted & !(attacked.extract(0usize) | attacked.extract(1usize))
+    wanted & !(attacked.extract(RISING) | attacked.extract(FALLING))
 }
 
 #[cube]
-fn counter_at(level: &Level, set: u32, part: u32) -> usize {
-    (level.status + FIRST_COUNTER + (set * PARTS + part) * COUNTER_SPACING) as usize
+fn counter_at(source: &Source, set: u32, part: u32) -> usize {
+    (source.status + FIRST_COUNTER + (set * PARTS + part) * COUNTER_SPACING) as usize
 }
 
 /// Where `len` placements can go in one part of the level. The counter goes on past the room, and might wrap. By then
@@ -138,20 +141,20 @@ fn counter_at(level: &Level, set: u32, part: u32) -> usize {
 #[cube]
 fn reserve(
     status: &mut [Atomic<u32>],
-    level: &Level,
+    source: &Source,
     growing: &Growing,
     part: u32,
     len: u32,
-    #[comptime] team: Team,
+    exchange: &mut Exchange,
 ) -> u32 {
     let mut start = NO_ROOM.runtime();
     if (UNIT_POS == 0) & (len > 0) {
-        let used = status[counter_at(level, growing.counters, part)].fetch_add(len);
+        let used = status[counter_at(source, growing.counters, part)].fetch_add(len);
         if (used <= growing.room_per_part) & (used + len <= growing.room_per_part) {
             start = part * growing.room_per_part + used;
         } else {
-            status[(level.status + OVERFLOWED) as usize].store(1u32);
+            status[(source.status + OVERFLOWED) as usize].store(1u32);
         }
     }
-    fetch(start, 0u32, team)
+    exchange.fetch(start, 0u32)
 }
