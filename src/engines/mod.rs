@@ -5,6 +5,7 @@
 mod backtrack;
 mod cells;
 mod checkerboard;
+pub(crate) mod gather;
 mod gpu;
 mod half_turn;
 mod request;
@@ -51,12 +52,8 @@ impl Engine {
             ..CHECKERBOARD_FROM => Self::Backtrack,
             ..STARS_FROM if puzzle.is_plain() => Self::Checkerboard,
             _ if puzzle.is_plain() => Self::Stars,
-            size => {
-                // Comparing takes about this many nanoseconds, as the other engines list sets of rows to do so.
-                let comparing = 1e6 + 200.0 * f64::from(1 << (size / 2));
-                let is_brief = Self::Backtrack.nanoseconds(puzzle) < comparing;
-                if is_brief { Self::Backtrack } else { Self::fastest(Self::ALL.iter().copied(), puzzle) }
-            }
+            _ if Self::Backtrack.nanoseconds(puzzle) < nanoseconds_to_compare(puzzle) => Self::Backtrack,
+            _ => Self::fastest(Self::ALL.iter().copied(), puzzle),
         }
     }
 
@@ -91,6 +88,11 @@ impl Engine {
     fn nanoseconds(self, puzzle: &Puzzle) -> f64 {
         self.outline(puzzle, Backend::best()).nanoseconds()
     }
+}
+
+/// About how long it takes to ask the engines of the colour split for their times, as they list sets of rows to answer.
+fn nanoseconds_to_compare(puzzle: &Puzzle) -> f64 {
+    1e6 + 200.0 * f64::from(1 << (puzzle.size() / 2))
 }
 
 /// From its [`Engine::name`].

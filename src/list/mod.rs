@@ -1,12 +1,14 @@
 //! Listing: every solution, in lexicographic order of its columns.
 
 mod patience;
+mod pieces;
 
 use crate::engines::{BatchSearch, Batches, Prefix};
-use crate::run::{self, Outcome, Reusable};
+use crate::run::{self, Outcome, Outline, Reusable};
 use crate::simd::Backend;
-use crate::{Board, Cancel, Counter, Error, InstructionSet, Puzzle};
-use patience::Patience;
+use crate::{Board, Cancel, Counter, Error, InstructionSet, Progress, Puzzle, Shard};
+use patience::{Patience, Yield};
+use pieces::Pieces;
 use std::cell::RefCell;
 use std::iter::FusedIterator;
 use std::ops::ControlFlow;
@@ -70,14 +72,16 @@ impl Lister {
     ///
     /// [`Error::MissingInstructionSet`] and [`Error::UniqueWithConstraints`].
     pub fn solutions(&self) -> Result<Solutions, Error> {
-        let search = BatchSearch::new(&self.puzzle, self.unique, self.backend()?);
+        let backend = self.backend()?;
         Ok(Solutions {
+            lister: self.clone(),
+            backend,
             batches: Batches::new(&self.puzzle, self.unique),
             parts: vec![],
-            search,
+            search: BatchSearch::new(&self.puzzle, self.unique, backend),
+            patience: Patience::new(&self.puzzle, self.counter().threads(1)),
+            pieces: None,
             boards: vec![].into_iter(),
-            cancel: self.cancel.clone(),
-            patience: Some(Patience::new(&self.puzzle, self.counter().threads(1))),
         })
     }
 
@@ -130,27 +134,51 @@ impl Lister {
         let new_search = || BatchSearch::new(&self.puzzle, self.unique, backend);
         let work = |roots: Vec<_>, cancel: &Cancel| {
             Ok(match searches.with(new_search, |search| search.boards(&roots, cancel))? {
-                Outcome::Done(boards) => Outcome::Done((!boards.is_empty(), prepare(boards))),
+                Outcome::Done(boards) => Outcome::Done((Yield::of(&boards), prepare(boards))),
                 Outcome::Split(parts) => Outcome::Split(parts),
             })
         };
         let (batches, mut patience) =
             (RefCell::new(Batches::new(&self.puzzle, self.unique)), Patience::new(&self.puzzle, self.counter()));
-        let consume = |(found_any, batch): (bool, Batch)| {
+        let consume = |(found, batch): (Yield, Batch)| {
+            patience.add(found);
             visit(batch).map_break(Some)?;
-            let mut report_silence = || on_silence(batches.borrow().done());
-            if !found_any {
-                report_silence();
+            if found.boards == 0 {
+                on_silence(batches.borrow().done());
             }
-            if patience.is_in_vain(found_any, report_silence) {
-                ControlFlow::Break(None)
-            } else {
-                ControlFlow::Continue(())
-            }
+            patience.resume();
+            if patience.estimate_and_judge() { ControlFlow::Break(None) } else { ControlFlow::Continue(()) }
         };
         let jobs = std::iter::from_fn(|| batches.borrow_mut().next());
-        let ended = run::map_in_order(threads, &self.cancel, jobs, work, consume)?;
-        Ok(ended.break_value().flatten().map_or(ControlFlow::Continue(()), ControlFlow::Break))
+        match run::map_in_order(threads, &self.cancel, jobs, work, consume)? {
+            ControlFlow::Continue(()) => return Ok(ControlFlow::Continue(())),
+            ControlFlow::Break(Some(stop)) => return Ok(ControlFlow::Break(stop)),
+            ControlFlow::Break(None) => {}
+        }
+
+        let searched = batches.borrow().done();
+        let mut pieces = Pieces::new(self.puzzle, patience.last, backend, threads, pieces::ROOM);
+        let mut gather = |outline| self.gather(outline, threads, |gathered| on_silence(gathered.max(searched)));
+        while let Some(boards) = pieces.next(&mut gather)? {
+            let jobs = boards.chunks(BatchSearch::most_boards(self.puzzle.size()));
+            let work = |boards: &[Board], _: &Cancel| Ok(Outcome::Done(prepare(boards.to_vec())));
+            if let stopped @ ControlFlow::Break(_) = run::map_in_order(threads, &self.cancel, jobs, work, &mut visit)? {
+                return Ok(stopped);
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Does the tasks of an outline on the pool, and tells `on_progress` the share that is done.
+    fn gather(&self, outline: Outline, threads: usize, mut on_progress: impl FnMut(f64)) -> Result<(), Error> {
+        let plan = outline.plan(&self.cancel)?;
+        let tasks = Shard::WHOLE.tasks(&plan.tasks);
+        let mut progress = Progress::of(&plan, &tasks, &tasks, threads);
+        run::run(&plan, &tasks, threads, &self.cancel, |new| {
+            progress.add(&plan, new);
+            on_progress(progress.done());
+            Ok(())
+        })
     }
 
     fn counter(&self) -> Counter {
@@ -166,14 +194,41 @@ impl Lister {
 /// The solutions of a puzzle, in lexicographic order, found as they are needed.
 #[must_use]
 pub struct Solutions {
+    lister: Lister,
+    backend: Backend,
     batches: Batches,
     /// What is left of a batch that was split, the next part last.
     parts: Vec<Vec<Prefix>>,
     search: BatchSearch,
+    patience: Patience,
+    /// What gives the rest, once the search has been given up.
+    pieces: Option<Pieces>,
     boards: std::vec::IntoIter<Board>,
-    cancel: Cancel,
-    /// Gone once the puzzle is known to have no solution.
-    patience: Option<Patience>,
+}
+
+impl Solutions {
+    /// The next boards, of which there may be none yet. `None` at the end, or after a cancel.
+    fn next_boards(&mut self) -> Option<Vec<Board>> {
+        let Lister { puzzle, cancel, .. } = &self.lister;
+        cancel.check().ok()?;
+        if let Some(pieces) = &mut self.pieces {
+            return pieces.next(|outline| Ok(outline.run_here(cancel)?)).ok()?;
+        }
+        self.patience.resume();
+        let roots = self.parts.pop().or_else(|| self.batches.next())?;
+        let boards = match self.search.boards(&roots, cancel).ok()? {
+            Outcome::Done(boards) => boards,
+            Outcome::Split(parts) => {
+                self.parts.extend(parts.into_iter().rev());
+                vec![]
+            }
+        };
+        self.patience.add(Yield::of(&boards));
+        if self.patience.estimate_and_judge() {
+            self.pieces = Some(Pieces::new(*puzzle, self.patience.last, self.backend, 1, pieces::ROOM));
+        }
+        Some(boards)
+    }
 }
 
 impl Iterator for Solutions {
@@ -181,15 +236,7 @@ impl Iterator for Solutions {
 
     fn next(&mut self) -> Option<Board> {
         while self.boards.len() == 0 {
-            let patience = self.patience.as_mut().filter(|_| !self.cancel.is_cancelled())?;
-            let roots = self.parts.pop().or_else(|| self.batches.next())?;
-            match self.search.boards(&roots, &self.cancel).ok()? {
-                Outcome::Done(boards) => self.boards = boards.into_iter(),
-                Outcome::Split(parts) => self.parts.extend(parts.into_iter().rev()),
-            }
-            if patience.is_in_vain(self.boards.len() > 0, || {}) {
-                self.patience = None;
-            }
+            self.boards = self.next_boards()?.into_iter();
         }
         self.boards.next()
     }

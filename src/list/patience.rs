@@ -1,39 +1,73 @@
-//! Ending a listing that will never find anything.
+//! When a listing should give up the search from the top row down.
 //!
-//! A listing has to search from the top row down. A count may start from any side or use another engine, and can then
-//! show in a moment that there is no solution. So a listing that stays silent for as long as the count should take
-//! runs that count, once. This at most doubles the wait for a first solution.
+//! That search gives solutions in order as it finds them, and on most puzzles keeps pace with printing them. But a count
+//! may start from any side or split the colours, and can be a million times as fast. So the search gets as long as a
+//! count should take, and some time for each solution. After that, [pieces](super::pieces) give the rest.
 
-use crate::{Counter, Puzzle};
+use crate::{Board, Counter, Puzzle};
 use std::time::{Duration, Instant};
 
 /// Even asking how long the count would take is not worth it before this.
 const MOMENT: Duration = Duration::from_millis(50);
 
+/// About what gathering and sorting take for each solution.
+const NANOSECONDS_PER_BOARD: u64 = 300;
+
 pub struct Patience {
-    /// Gone once it is known that there is a solution.
+    /// `None` for an empty board, where the search never stalls.
     counter: Option<Counter>,
-    start: Instant,
     count_takes: Option<Duration>,
+    /// The time that the search has taken, and the time that its solutions have earned it.
+    spent: Duration,
+    earned: Duration,
+    searching_since: Instant,
+    /// The last solution so far.
+    pub last: Option<Board>,
+}
+
+/// What a batch of the search has found.
+#[derive(Clone, Copy)]
+pub struct Yield {
+    pub boards: usize,
+    last: Option<Board>,
+}
+
+impl Yield {
+    pub fn of(boards: &[Board]) -> Self {
+        Self { boards: boards.len(), last: boards.last().copied() }
+    }
 }
 
 impl Patience {
     pub fn new(puzzle: &Puzzle, counter: Counter) -> Self {
-        // An empty board that takes any time to search has solutions.
-        Self { counter: Some(counter).filter(|_| !puzzle.is_plain()), start: Instant::now(), count_takes: None }
+        let counter = Some(counter).filter(|_| !puzzle.is_plain());
+        Self {
+            counter,
+            count_takes: None,
+            spent: Duration::ZERO,
+            earned: MOMENT,
+            searching_since: Instant::now(),
+            last: None,
+        }
     }
 
-    /// Takes note of a finished batch, and says whether the listing is known to be empty.
-    /// `meanwhile` is called about twenty times a second if that takes a count.
-    pub fn is_in_vain(&mut self, found_any: bool, mut meanwhile: impl FnMut()) -> bool {
-        let is_due = |counter: &mut Counter| {
-            let (waited, estimate) = (self.start.elapsed(), || counter.estimate().unwrap_or(Duration::MAX));
-            found_any || waited > MOMENT && waited > *self.count_takes.get_or_insert_with(estimate)
+    /// Starts the clock again, after the caller has had the last batch.
+    pub fn resume(&mut self) {
+        self.searching_since = Instant::now();
+    }
+
+    /// Stops the clock, and takes note of a batch.
+    pub fn add(&mut self, Yield { boards, last }: Yield) {
+        self.spent += self.searching_since.elapsed();
+        self.earned += Duration::from_nanos(NANOSECONDS_PER_BOARD * boards as u64);
+        self.last = last.or(self.last);
+    }
+
+    /// Whether to give up the search. The first time that it is behind, this works out how long a count would take.
+    pub fn estimate_and_judge(&mut self) -> bool {
+        let Some((counter, behind)) = self.counter.as_ref().zip(self.spent.checked_sub(self.earned)) else {
+            return false;
         };
-        // If the count fails, the search simply goes on.
-        match self.counter.take_if(is_due) {
-            Some(counter) if !found_any => counter.run_with(|_| meanwhile()).is_ok_and(|count| count.solutions == 0),
-            _ => false,
-        }
+        behind > *self.count_takes.get_or_insert_with(|| counter.estimate().unwrap_or(Duration::MAX))
     }
 }

@@ -103,7 +103,13 @@ impl Board {
         })
     }
 
-    fn transposed(&self) -> Self {
+    /// A key in the order of boards of one size, which compares several times as fast.
+    pub(crate) fn sort_key(&self) -> [u128; 2] {
+        let (halves, _) = self.columns.as_chunks();
+        [halves[0], halves[1]].map(u128::from_be_bytes)
+    }
+
+    pub(crate) fn transposed(&self) -> Self {
         let mut columns = [0; Puzzle::MAX_SIZE];
         for (row, &column) in (0..).zip(self.columns()) {
             columns[usize::from(column)] = row;

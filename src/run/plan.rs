@@ -85,6 +85,17 @@ impl Outline {
         Ok(starts)
     }
 
+    /// Does all tasks on the calling thread, for what they do besides counting. Nothing but a cancel can stop that.
+    pub fn run_here(&self, cancel: &Cancel) -> Result<(), Cancelled> {
+        self.parts.iter().try_for_each(|Part { list, executor }| {
+            let mut numbers = 0..;
+            list.for_each(&mut |task| {
+                let batch = Vec::from_iter(numbers.next().zip(Some(task)));
+                executor.open(task).count(&batch, cancel).map(drop).map_err(|_| Cancelled)
+            })
+        })
+    }
+
     /// Lists the tasks, unless they alone would not fit in memory.
     pub fn plan(self, cancel: &Cancel) -> Result<Plan, Error> {
         self.footprint(0).check()?;

@@ -21,13 +21,6 @@ use super::lattice::{Diagonals, Lattice, Lines};
 use crate::simd::{Backend, Records, vectorize};
 use fearless_simd::prelude::*;
 
-/// Where a search starts: the columns that it may use, and a tag that its placements inherit.
-#[derive(Clone, Copy)]
-struct Start {
-    columns: Lines,
-    tag: u16,
-}
-
 /// A row to fill.
 #[derive(Clone, Copy)]
 pub struct Step {
@@ -37,7 +30,7 @@ pub struct Step {
     pub digit: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Placement {
     /// The diagonals taken, one bit each.
     pub rising: u32,
@@ -80,27 +73,40 @@ impl Placer {
         column_sets: &[Lines],
     ) -> impl ExactSizeIterator<Item = Placement> + Clone + use<'a> {
         // An axis has at most 12,870 sets of one size.
-        let starts = column_sets.iter().enumerate().map(|(tag, &columns)| Start { columns, tag: tag as u16 });
+        let start = |(tag, &free_columns)| Placement { free_columns, tag: tag as u16, ..Placement::default() };
+        let starts = column_sets.iter().enumerate().map(start);
         let steps = rows.iter().map(|row| Step { row, allowed: lattice.allowed(row), digit: 0 });
         self.search::<WITHOUT_CODE>(lattice, steps, starts);
         self.placements()
     }
 
-    /// Finds the placements that take each of `steps`, on any of `columns`.
-    pub fn place(&mut self, lattice: &Lattice, steps: impl Iterator<Item = Step>, columns: Lines) {
-        self.search::<WITH_CODE>(lattice, steps, [Start { columns, tag: 0 }].into_iter());
+    /// Finds the placements that take each of `steps`, on any of the `free_columns`.
+    pub fn place(&mut self, lattice: &Lattice, steps: impl Iterator<Item = Step>, free_columns: Lines) {
+        self.extend(lattice, steps, [Placement { free_columns, ..Placement::default() }].into_iter());
+    }
+
+    /// Finds the placements that add each of `steps` to one of the `starts`, and inherit its tag but not its code.
+    pub fn extend(
+        &mut self,
+        lattice: &Lattice,
+        steps: impl Iterator<Item = Step>,
+        starts: impl ExactSizeIterator<Item = Placement>,
+    ) {
+        self.search::<WITH_CODE>(lattice, steps, starts);
     }
 
     fn search<const FIELDS: usize>(
         &mut self,
         lattice: &Lattice,
         steps: impl Iterator<Item = Step>,
-        starts: impl ExactSizeIterator<Item = Start>,
+        starts: impl ExactSizeIterator<Item = Placement>,
     ) {
         let mut most_free = 0;
-        let starts = starts.inspect(|start| most_free = most_free.max(start.columns.len()));
+        let starts = starts.inspect(|start| most_free = most_free.max(start.free_columns.len()));
         self.level.clear();
-        self.level.extend(starts.map(|start| [0, 0, u32::from(start.tag) << 16 | u32::from(start.columns.0), 0, 0]));
+        self.level.extend(
+            starts.map(|it| [it.rising, it.falling, u32::from(it.tag) << 16 | u32::from(it.free_columns.0), 0, 0]),
+        );
         for (placed, step) in steps.enumerate() {
             let (first, most_open) =
                 (lattice.diagonals(step.row, 0), most_free.saturating_sub(placed).min(step.allowed.len()));

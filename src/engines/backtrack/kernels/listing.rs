@@ -73,8 +73,13 @@ pub struct BatchSearch {
 
 impl BatchSearch {
     pub fn new(puzzle: &Puzzle, unique: bool, backend: Backend) -> Self {
-        let (open, room) = (puzzle.open_squares(), MOST_SQUARES / puzzle.size().max(1).pow(2));
+        let (open, room) = (puzzle.open_squares(), Self::most_boards(puzzle.size()));
         Self { open, unique, search: Search::new(backend, open), trails: Trails { kept: vec![], room, found: 0 } }
+    }
+
+    /// The most boards of this size in a batch.
+    pub fn most_boards(size: usize) -> usize {
+        MOST_SQUARES / size.max(1).pow(2)
     }
 
     pub fn boards(&mut self, roots: &[Prefix], cancel: &Cancel) -> Result<Outcome<Vec<Prefix>, Vec<Board>>, Cancelled> {

@@ -1,9 +1,11 @@
 //! The executor of `backtrack`, and the listing that shares its search. Free to change.
 
+mod gathering;
 mod listing;
 mod prefixes;
 mod search;
 
+pub use gathering::Gatherer;
 pub use listing::{BatchSearch, Batches};
 
 use super::prefix::{Prefix, sample_nodes};
@@ -56,7 +58,7 @@ impl Executor for Searches {
 
     fn open(&self, _: Task) -> Box<dyn Group + '_> {
         Box::new(|number: usize, _, cancel: &Cancel| {
-            let (Root { prefix, multiplicity }, mut solutions) = (self.tasks.roots()[number], Tally(0));
+            let (Root { prefix, multiplicity }, mut solutions) = (self.tasks.roots()[number], Solutions(0));
             let new_search = || Search::new(self.backend, self.tasks.open);
             self.searches.with(new_search, |search| search.run(&[prefix], &mut solutions, cancel))?;
             Ok(u128::from(multiplicity) * solutions.0)
@@ -65,9 +67,9 @@ impl Executor for Searches {
 }
 
 /// Counts solutions, and so needs no payload.
-struct Tally(u128);
+struct Solutions(u128);
 
-impl Visitor<0> for Tally {
+impl Visitor<0> for Solutions {
     fn root(&self, _: usize) -> [u32; 0] {
         []
     }

@@ -3,6 +3,7 @@
 //! In each tile the light colour leaves a table for each A and B, and the crowded colour multiplies with those tables.
 
 mod finish;
+mod gathering;
 mod grow;
 mod model;
 mod seed;
@@ -10,6 +11,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use gathering::Gatherer;
 #[cfg(feature = "gpu")]
 pub use model::levels;
 
@@ -85,18 +87,35 @@ impl Workspace {
     }
 
     fn count(&mut self, sides: &Sides, cancel: &Cancel) -> Result<u128, Stop> {
+        let (backend, cells, mut total) = (self.backend, sides.light.cells, 0);
+        let below = cells.c_below_d();
+        self.for_each_table(sides, cancel, &mut |sets, counts| {
+            let factors = sides.light.multiplicities(sets.light, sets.crowded);
+            for (part, factor) in [0..below, below..cells.c.len()].into_iter().zip(factors) {
+                total += u128::from(factor) * dot(backend, &counts.light[part.clone()], &counts.crowded[part]);
+            }
+        })?;
+        Ok(total)
+    }
+
+    fn for_each_table(&mut self, sides: &Sides, cancel: &Cancel, visit: &mut VisitTables) -> Result<(), Stop> {
         let prepared = ByRole::from_fn(|role| Prepared::new(&sides[role]));
         let pairs = Limits::pairs_of_stars(sides.light.cells.c.len());
         // Each tile grows its seeds' first levels again, and those of the crowded colour cost more.
-        let tiles = sides.tiles(pairs, (2 * pairs / 3).isqrt());
-        tiles.map(|tile| self.count_tile(&prepared, tile, cancel)).sum()
+        let mut tiles = sides.tiles(pairs, (2 * pairs / 3).isqrt());
+        tiles.try_for_each(|tile| self.count_tile(&prepared, tile, cancel, visit))
     }
 
-    fn count_tile(&mut self, prepared: &ByRole<Prepared>, tile: Tile, cancel: &Cancel) -> Result<u128, Stop> {
+    fn count_tile(
+        &mut self,
+        prepared: &ByRole<Prepared>,
+        tile: Tile,
+        cancel: &Cancel,
+        visit: &mut VisitTables,
+    ) -> Result<(), Stop> {
         let &mut Self { backend, ref mut seeds, ref mut stored } = self;
         let sets = ByRole::from_fn(|role| sets_in(tile[role]).collect::<Vec<_>>());
-        let crowded = prepared.crowded.side;
-        let (sets_c, below) = (crowded.cells.c.len(), crowded.cells.c_below_d());
+        let sets_c = prepared.light.side.cells.c.len();
         let table = |light_set: usize, crowded_set: usize| (light_set * sets.crowded.len() + crowded_set) * sets_c;
         stored.clear();
         stored.resize(table(sets.light.len(), 0), 0);
@@ -104,17 +123,16 @@ impl Workspace {
             let stored = &mut stored[table(set, seed)..][..sets_c];
             vectorize!(backend, _simd => stored.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count));
         })?;
-        let mut total = 0;
-        seeds.count(&prepared.crowded, tile.crowded, &sets.light, cancel, |set, seed, counts| {
-            let stored = &stored[table(seed, set)..];
-            let factors = crowded.multiplicities(sets.crowded[set], sets.light[seed]);
-            for (part, factor) in [0..below, below..sets_c].into_iter().zip(factors) {
-                total += u128::from(factor) * dot(backend, &stored[part.clone()], &counts[part]);
-            }
-        })?;
-        Ok(total)
+        seeds.count(&prepared.crowded, tile.crowded, &sets.light, cancel, |set, seed, crowded| {
+            let light = &stored[table(seed, set)..][..sets_c];
+            visit(ByRole { light: sets.light[seed], crowded: sets.crowded[set] }, ByRole { light, crowded });
+        })
     }
 }
+
+/// Takes the index of a set of each colour's query rows, and each colour's count for each C. The crowded colour's counts
+/// may come in several parts, which add up.
+type VisitTables<'a> = dyn FnMut(ByRole<usize>, ByRole<&[u32]>) + 'a;
 
 impl Seeds {
     /// Counts some `stars` with each of some `seeds`. `take` gets the places of a set among those of the stars
