@@ -1,14 +1,14 @@
 //! Listing: every solution, in lexicographic order of its columns.
 
 mod patience;
-mod pieces;
+mod portions;
 
 use crate::engines::{BatchSearch, Batches, Prefix};
 use crate::run::{self, Outcome, Outline, Reusable};
 use crate::simd::Backend;
 use crate::{Board, Cancel, Counter, Error, InstructionSet, Progress, Puzzle, Shard};
 use patience::{Patience, Yield};
-use pieces::Pieces;
+use portions::Portions;
 use std::cell::RefCell;
 use std::iter::FusedIterator;
 use std::ops::ControlFlow;
@@ -80,7 +80,7 @@ impl Lister {
             parts: vec![],
             search: BatchSearch::new(&self.puzzle, self.unique, backend),
             patience: Patience::new(&self.puzzle, self.counter().threads(1)),
-            pieces: None,
+            portions: None,
             boards: vec![].into_iter(),
         })
     }
@@ -157,9 +157,9 @@ impl Lister {
         }
 
         let searched = batches.borrow().done();
-        let mut pieces = Pieces::new(self.puzzle, patience.last, backend, threads, pieces::ROOM);
+        let mut portions = Portions::new(self.puzzle, patience.last, backend, threads, portions::ROOM);
         let mut gather = |outline| self.gather(outline, threads, |gathered| on_silence(gathered.max(searched)));
-        while let Some(boards) = pieces.next(&mut gather)? {
+        while let Some(boards) = portions.next(&mut gather)? {
             let jobs = boards.chunks(BatchSearch::most_boards(self.puzzle.size()));
             let work = |boards: &[Board], _: &Cancel| Ok(Outcome::Done(prepare(boards.to_vec())));
             if let stopped @ ControlFlow::Break(_) = run::map_in_order(threads, &self.cancel, jobs, work, &mut visit)? {
@@ -202,7 +202,7 @@ pub struct Solutions {
     search: BatchSearch,
     patience: Patience,
     /// What gives the rest, once the search has been given up.
-    pieces: Option<Pieces>,
+    portions: Option<Portions>,
     boards: std::vec::IntoIter<Board>,
 }
 
@@ -211,8 +211,8 @@ impl Solutions {
     fn next_boards(&mut self) -> Option<Vec<Board>> {
         let Lister { puzzle, cancel, .. } = &self.lister;
         cancel.check().ok()?;
-        if let Some(pieces) = &mut self.pieces {
-            return pieces.next(|outline| Ok(outline.run_here(cancel)?)).ok()?;
+        if let Some(portions) = &mut self.portions {
+            return portions.next(|outline| Ok(outline.run_here(cancel)?)).ok()?;
         }
         self.patience.resume();
         let roots = self.parts.pop().or_else(|| self.batches.next())?;
@@ -225,7 +225,7 @@ impl Solutions {
         };
         self.patience.add(Yield::of(&boards));
         if self.patience.estimate_and_judge() {
-            self.pieces = Some(Pieces::new(*puzzle, self.patience.last, self.backend, 1, pieces::ROOM));
+            self.portions = Some(Portions::new(*puzzle, self.patience.last, self.backend, 1, portions::ROOM));
         }
         Some(boards)
     }

@@ -2,7 +2,7 @@
 //!
 //! That search gives solutions in order as it finds them, and on most puzzles keeps pace with printing them. But a count
 //! may start from any side or split the colours, and can be a million times as fast. So the search gets as long as a
-//! count should take, and some time for each solution. After that, [pieces](super::pieces) give the rest.
+//! count should take, and some time for each solution. After that, [portions](super::portions) give the rest.
 
 use crate::{Board, Counter, Puzzle};
 use std::time::{Duration, Instant};

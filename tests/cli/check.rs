@@ -11,6 +11,17 @@ fn what_list_writes_passes() {
     }
 }
 
+/// The search from the top row down finds nothing on this board in a minute.
+#[test]
+fn a_missing_solution_is_found_where_the_constraints_are_in_the_last_rows() {
+    let (folder, narrow_row) = (Folder::new(), format!("xxxxxx{}xxxxxx\n", ".".repeat(13)));
+    folder.write("board", format!("{}\n", ".".repeat(25)).repeat(13) + &narrow_row.repeat(12));
+    let list = folder.run("list --board board --limit 101 --format columns").success();
+    let (first_hundred, last) = list.trim_end().rsplit_once('\n').unwrap();
+    folder.write("list", first_hundred);
+    folder.run("check list --board board").fails(1, &format!("missing is [{}]", last.replace(' ', ", ")));
+}
+
 #[test]
 fn what_list_writes_for_a_question_passes_for_that_question_and_not_for_another() {
     let folder = Folder::new();

@@ -120,17 +120,26 @@ fn auto_takes_backtrack_where_queens_of_one_colour_leave_little_to_search() {
     );
 }
 
+fn blocked(size: usize, is_blocked: impl Fn(usize, usize) -> bool) -> Puzzle {
+    squares(size).filter(|&(row, column)| is_blocked(row, column)).try_fold(plain(size), Puzzle::with_block).unwrap()
+}
+
+/// The search from the top row down finds nothing here in a minute.
+#[test]
+fn a_board_that_narrows_towards_its_last_row_is_listed_whole_and_in_order() {
+    let funnel = blocked(25, |row, column| row >= 13 && !(6..19).contains(&column));
+    let boards: Vec<_> = Lister::new(funnel).solutions().unwrap().collect();
+    assert_eq!([boards.len() as u128, Counter::new(funnel).run().unwrap().solutions], [24_476; 2]);
+    assert!(boards.is_sorted_by(|one, next| one < next));
+    assert!(boards.iter().all(|board| board.columns()[13..].iter().all(|column| (6..19).contains(column))));
+    assert!(visited(&Lister::new(funnel).threads(3)).iter().eq(boards.iter().map(|board| board.columns())));
+}
+
 /// Searched from the top row down, each of these would take days or longer.
 #[test]
 fn a_listing_ends_where_a_count_or_a_shortage_of_columns_shows_that_there_is_no_solution() {
-    let blocked = |size, is_blocked: &dyn Fn(usize, usize) -> bool| {
-        squares(size)
-            .filter(|&(row, column)| is_blocked(row, column))
-            .try_fold(plain(size), Puzzle::with_block)
-            .unwrap()
-    };
-    let parity = blocked(30, &|row, column| row % 2 == 0 && column % 2 == 0);
-    let hole = blocked(32, &|row, column| (7..25).contains(&row) && (7..25).contains(&column));
+    let parity = blocked(30, |row, column| row % 2 == 0 && column % 2 == 0);
+    let hole = blocked(32, |row, column| (7..25).contains(&row) && (7..25).contains(&column));
     for puzzle in [parity, hole] {
         assert_eq!(Lister::new(puzzle).solutions().unwrap().next(), None);
         assert!(visited(&Lister::new(puzzle)).is_empty());

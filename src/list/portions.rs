@@ -1,6 +1,6 @@
-//! Listing a puzzle in pieces: all solutions of a piece are gathered in any order, and then sorted.
+//! Listing a puzzle in portions: all solutions of a portion are gathered in any order, and then sorted.
 //!
-//! The first piece is the whole puzzle. A piece with more solutions than there is room for is cut into one for each
+//! The first portion is the whole puzzle. A portion with more solutions than there is room for is cut into one for each
 //! square of its first row that has a choice.
 
 use crate::engines::gather::{self, Haul};
@@ -9,11 +9,11 @@ use crate::simd::Backend;
 use crate::{Board, Error, Puzzle, bits};
 use std::sync::Arc;
 
-/// The most boards of a piece: 33 MiB.
+/// The most boards of a portion: 33 MiB.
 pub const ROOM: usize = 1 << 20;
 
-pub struct Pieces {
-    /// The pieces to come, the next one last.
+pub struct Portions {
+    /// The portions to come, the next one last.
     left: Vec<Puzzle>,
     /// The last solution that was listed by other means.
     after: Option<Board>,
@@ -22,38 +22,38 @@ pub struct Pieces {
     room: usize,
 }
 
-impl Pieces {
+impl Portions {
     /// The puzzle must have constraints.
     pub fn new(puzzle: Puzzle, after: Option<Board>, backend: Backend, threads: usize, room: usize) -> Self {
         Self { left: vec![puzzle], after, backend, threads, room }
     }
 
-    /// The boards of the next piece, in order. `run` does the tasks of an outline, and fails if one of them does.
+    /// The boards of the next portion, in order. `run` does the tasks of an outline, and fails if one of them does.
     pub fn next(&mut self, mut run: impl FnMut(Outline) -> Result<(), Error>) -> Result<Option<Vec<Board>>, Error> {
-        while let Some(piece) = self.left.pop() {
+        while let Some(portion) = self.left.pop() {
             let haul = Arc::new(Haul::new(self.room));
-            let outcome = run(gather::outline(&piece, self.backend, self.threads, &haul));
+            let outcome = run(gather::outline(&portion, self.backend, self.threads, &haul));
             if let Some(mut boards) = haul.take() {
                 outcome?;
                 boards.retain(|&board| Some(board) > self.after);
                 boards.sort_unstable_by_key(Board::sort_key);
                 return Ok(Some(boards));
             }
-            self.cut(piece)?;
+            self.cut(portion)?;
         }
         Ok(None)
     }
 
-    fn cut(&mut self, piece: Puzzle) -> Result<(), Error> {
-        let open = piece.open_squares();
-        // A piece with several solutions has a row with a choice.
+    fn cut(&mut self, portion: Puzzle) -> Result<(), Error> {
+        let open = portion.open_squares();
+        // A portion with several solutions has a row with a choice.
         let row = open.rows().iter().position(|squares| squares.count_ones() > 1).unwrap_or_default();
         // A column is below 32.
         let mut start: Vec<_> = open.rows()[..=row].iter().map(|squares| squares.trailing_zeros() as u8).collect();
         for column in bits::ones(open.rows()[row]).collect::<Vec<_>>().into_iter().rev() {
             start[row] = column as u8;
             if self.after.is_none_or(|after| after.columns()[..=row] <= start[..]) {
-                self.left.push(piece.with_queen((row, column))?);
+                self.left.push(portion.with_queen((row, column))?);
             }
         }
         Ok(())
@@ -83,7 +83,7 @@ mod tests {
     }
 
     #[test]
-    fn both_ways_to_gather_and_pieces_of_any_size_give_the_list_of_the_search() {
+    fn both_ways_to_gather_and_portions_of_any_size_give_the_list_of_the_search() {
         let (mut random, cancel, mut all_boards) = (fastrand::Rng::with_seed(26), Cancel::new(), 0);
         for backend in Backend::available().collect::<Vec<_>>().into_iter().cycle().take(120) {
             let puzzle = puzzle(&mut random);
@@ -97,11 +97,11 @@ mod tests {
                 assert!(boards == expected, "{puzzle:?}");
             }
             let (listed, room) = (random.usize(..=expected.len()), 1 + expected.len() / random.usize(1..20));
-            let (mut boards, mut pieces) =
-                (vec![], Pieces::new(puzzle, expected[..listed].last().copied(), backend, 1, room));
-            while let Some(piece) = pieces.next(|outline| Ok(outline.run_here(&cancel)?)).unwrap() {
-                assert!(piece.len() <= room);
-                boards.extend(piece);
+            let (mut boards, mut portions) =
+                (vec![], Portions::new(puzzle, expected[..listed].last().copied(), backend, 1, room));
+            while let Some(portion) = portions.next(|outline| Ok(outline.run_here(&cancel)?)).unwrap() {
+                assert!(portion.len() <= room);
+                boards.extend(portion);
             }
             assert!(boards == expected[listed..], "{puzzle:?}");
         }
