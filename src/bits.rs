@@ -14,3 +14,11 @@ pub fn ones(mut bits: u32) -> impl Iterator<Item = usize> {
         position
     })
 }
+
+/// An `index` that is known to be below `LIMIT`, a power of two. The remainder tells the compiler so, which spares a
+/// kernel the branch of a bounds check. A build for tests still checks it.
+#[inline(always)]
+pub fn below<const LIMIT: usize>(index: usize) -> usize {
+    debug_assert!(index < LIMIT);
+    index % LIMIT
+}

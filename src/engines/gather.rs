@@ -53,6 +53,7 @@ pub fn outline(puzzle: &Puzzle, backend: Backend, threads: usize, haul: &Arc<Hau
 }
 
 #[cfg(test)]
+#[expect(clippy::type_complexity, reason = "only tests use this")]
 pub fn each_way() -> [fn(&Puzzle, Backend, Arc<Haul>) -> Outline; 2] {
     [backtrack::gathering, stars::gathering]
 }

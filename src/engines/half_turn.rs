@@ -4,7 +4,7 @@
 //! that a quarter turn fixes is fixed by the half turn too, and no reflection fixes any for n > 1. So one small
 //! search finds all seven terms: it places the queens of the top half, each with its image under the half turn.
 
-use super::backtrack::{Root, split};
+use super::backtrack::{TaskPrefix, split};
 use crate::run::{Cancel, Cancelled, Executor, Group, Outline, Task, TaskList, Visit};
 use crate::{Puzzle, bits};
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub fn outline(puzzle: &Puzzle) -> Outline {
 /// A task for each prefix. **Frozen** as checkpoint format 1, every constant and rounding included.
 struct Tasks {
     size: usize,
-    roots: Vec<Root>,
+    roots: Vec<TaskPrefix>,
 }
 
 impl Tasks {
@@ -53,7 +53,7 @@ impl Executor for Searches {
 
     fn open(&self, _: Task) -> Box<dyn Group + '_> {
         Box::new(|number: usize, _, cancel: &Cancel| {
-            let (size, Root { prefix, multiplicity }) = (self.0.size, self.0.roots[number]);
+            let (size, TaskPrefix { prefix, multiplicity }) = (self.0.size, self.0.roots[number]);
             // A queen on a main diagonal would attack its image, and the middle column has only the centre queen.
             let main_diagonal = 1 << size.saturating_sub(1);
             let middle = u32::from(size % 2 == 1) << (size / 2);

@@ -20,7 +20,7 @@ pub enum Outcome<Job, Output> {
     Split(Vec<Job>),
 }
 
-enum Slot<Job, Output> {
+enum Queued<Job, Output> {
     Waiting(Job),
     Started(mpsc::Receiver<Result<Outcome<Job, Output>, Cancelled>>),
 }
@@ -43,17 +43,17 @@ pub fn map_in_order<Job: Send, Output: Send, Stop>(
             for place in 0..window {
                 if place == queue.len() {
                     let Some(job) = jobs.next() else { break };
-                    queue.push_back(Slot::Waiting(job));
+                    queue.push_back(Queued::Waiting(job));
                 }
-                if let Slot::Waiting(_) = queue[place] {
+                if let Queued::Waiting(_) = queue[place] {
                     let (sender, receiver) = mpsc::sync_channel(1);
-                    if let Slot::Waiting(job) = std::mem::replace(&mut queue[place], Slot::Started(receiver)) {
+                    if let Queued::Waiting(job) = std::mem::replace(&mut queue[place], Queued::Started(receiver)) {
                         // Sending fails only once the consumer has stopped.
                         scope.spawn_fifo(move |_| drop(sender.send(work(job, stop))));
                     }
                 }
             }
-            let Some(Slot::Started(first)) = queue.pop_front() else { return Ok(ControlFlow::Continue(())) };
+            let Some(Queued::Started(first)) = queue.pop_front() else { return Ok(ControlFlow::Continue(())) };
             let outcome = loop {
                 cancel.check()?;
                 match first.recv_timeout(TICK) {
@@ -63,7 +63,7 @@ pub fn map_in_order<Job: Send, Output: Send, Stop>(
                 }
             };
             match outcome {
-                Outcome::Split(parts) => parts.into_iter().rev().for_each(|job| queue.push_front(Slot::Waiting(job))),
+                Outcome::Split(parts) => parts.into_iter().rev().for_each(|job| queue.push_front(Queued::Waiting(job))),
                 Outcome::Done(output) => {
                     if let stopped @ ControlFlow::Break(_) = consume(output) {
                         return Ok(stopped);

@@ -6,7 +6,7 @@ mod tasks;
 
 pub use kernels::{BatchSearch, Batches};
 pub use prefix::Prefix;
-pub use tasks::{Root, split};
+pub use tasks::{TaskPrefix, split};
 
 use super::gather::Haul;
 use crate::Puzzle;

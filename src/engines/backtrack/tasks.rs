@@ -10,13 +10,13 @@ const WEIGHT_PER_NODE: f64 = 0.35;
 
 /// The prefix of a task.
 #[derive(Clone, Copy)]
-pub struct Root {
+pub struct TaskPrefix {
     pub prefix: Prefix,
     /// How many prefixes it stands for: 2 if its mirror image is left out.
     pub multiplicity: u8,
 }
 
-impl Root {
+impl TaskPrefix {
     pub fn task(&self, estimate: f64) -> Task {
         let name = self.prefix.columns().iter().fold(0u64, |name, &column| name.rotate_left(5) ^ u64::from(column));
         Task::weighing(estimate, 0, name)
@@ -28,7 +28,7 @@ pub struct Tasks {
     pub open: Squares,
     /// The weight of all tasks together.
     weight: f64,
-    roots: OnceLock<Vec<Root>>,
+    roots: OnceLock<Vec<TaskPrefix>>,
 }
 
 impl Tasks {
@@ -50,7 +50,7 @@ impl Tasks {
     }
 
     /// The root of each task.
-    pub fn roots(&self) -> &[Root] {
+    pub fn roots(&self) -> &[TaskPrefix] {
         let size = self.open.size();
         let enough = match size {
             ..=10 => 2,
@@ -80,9 +80,10 @@ impl TaskList for Tasks {
 }
 
 /// Lengthens the prefixes a row at a time, until there are `enough` or they have `most_rows`.
-pub fn split(open: &Squares, enough: usize, most_rows: usize) -> Vec<Root> {
+pub fn split(open: &Squares, enough: usize, most_rows: usize) -> Vec<TaskPrefix> {
     let (size, halve) = (open.size(), open.is_own_mirror_image());
-    let root = |prefix: Prefix| Root { prefix, multiplicity: if halve { prefix.mirror_multiplicity(size) } else { 1 } };
+    let root =
+        |prefix: Prefix| TaskPrefix { prefix, multiplicity: if halve { prefix.mirror_multiplicity(size) } else { 1 } };
     let mut roots = vec![root(Prefix::empty(size))];
     for _ in 0..most_rows {
         if roots.len() >= enough {

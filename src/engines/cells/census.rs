@@ -34,7 +34,8 @@ pub struct ColourCensus {
 
 impl ColourCensus {
     pub fn new(split: &Split, phase: &Phase, shade: Shade) -> Self {
-        let (colour, [query_queens, pattern_queens]) = (&split.colours[shade as usize], phase.queens[shade as usize]);
+        let (colour, queens) = (&split.colours[shade as usize], phase.queens[shade as usize]);
+        let (query_queens, pattern_queens) = (queens.in_query, queens.in_pattern);
         let [queries, patterns] = [&colour.queries, &colour.patterns].map(|lattice| Census::new(&split.open, lattice));
         Self { queries, query_queens, patterns, pattern_queens }
     }

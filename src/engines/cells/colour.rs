@@ -1,4 +1,7 @@
 //! The two colours of a board. Each is a pair of lattices whose queens meet only on diagonals.
+//!
+//! **Frozen**, as it decides which tasks exist: a phase or a task is dropped if its lines are closer together than
+//! [`Colour::least_spread`].
 
 use super::lattice::{Axis, Lattice, Lines};
 use super::placements::Placer;
@@ -22,6 +25,19 @@ impl Shade {
     /// Turns what belongs to A and to B into what belongs to the query rows and to the pattern rows, or back.
     pub fn orient<T>(self, first: T, second: T) -> (T, T) {
         if self == Self::White { (first, second) } else { (second, first) }
+    }
+}
+
+/// How many queens a colour has on each of its lattices.
+#[derive(Clone, Copy)]
+pub struct Queens {
+    pub in_query: usize,
+    pub in_pattern: usize,
+}
+
+impl Queens {
+    pub fn total(self) -> usize {
+        self.in_query + self.in_pattern
     }
 }
 
@@ -52,9 +68,12 @@ impl Colour {
         if self.shade == Shade::White { white } else { axis.complement(white) }
     }
 
-    /// The queens on the query lattice and on the pattern lattice, when white has `k` on odd rows.
-    pub fn queens(&self, k: usize) -> [usize; 2] {
-        if self.shade == Shade::White { [k, k + self.size % 2] } else { [self.size / 2 - k; 2] }
+    /// The queens of this colour, when white has `k` on odd rows.
+    pub fn queens(&self, k: usize) -> Queens {
+        match self.shade {
+            Shade::White => Queens { in_query: k, in_pattern: k + self.size % 2 },
+            Shade::Black => Queens { in_query: self.size / 2 - k, in_pattern: self.size / 2 - k },
+        }
     }
 
     /// The least total [`Axis::spread`] of the rows and columns of this many queens, if they fit at all.
@@ -74,7 +93,7 @@ impl Colour {
     /// The solutions in one cell. The colour with fewer queens goes first, since often it has no placement at all.
     pub fn count_both(colours: [&Self; 2], placer: &mut Placer, cell: [Lines; 4]) -> u128 {
         let [one, other] = colours;
-        let queens = |colour: &Self| colour.queens(cell[0].len())[0];
+        let queens = |colour: &Self| colour.queens(cell[0].len()).in_query;
         let [light, crowded] = if queens(one) <= queens(other) { [one, other] } else { [other, one] };
         match light.count_cell(placer, cell) {
             0 => 0,

@@ -7,8 +7,8 @@
 //! solutions = Σ over the cells (A, B, C, D) of multiplicity × white placements × black placements
 //! ```
 //!
-//! Task lists are built from [`choices`] and [`phase`], and from the order of lines in [`lattice`]. Those are
-//! **frozen**. [`census`] and [`placements`] serve the executors, and are free to change.
+//! Task lists are built from [`choices`], [`colour`] and [`phase`], and from the order of lines in [`lattice`]. These
+//! four are **frozen**. [`census`] and [`placements`] serve the executors, and are free to change.
 
 pub mod census;
 pub mod choices;

@@ -1,7 +1,7 @@
 //! Phases: the cells with k white queens on odd rows, less those that cannot hold a solution. **Frozen**.
 
 use super::choices::{Choice, Choices, Symmetry};
-use super::colour::{Colour, Shade};
+use super::colour::{Colour, Queens, Shade};
 use super::lattice::{Axis, Lines};
 use crate::Puzzle;
 use crate::puzzle::Squares;
@@ -10,7 +10,7 @@ use crate::puzzle::Squares;
 pub struct Split {
     pub open: Squares,
     pub symmetry: Symmetry,
-    /// White, then black.
+    /// By [`Shade`].
     pub colours: [Colour; 2],
     pub phases: Vec<Phase>,
 }
@@ -27,14 +27,14 @@ impl Split {
 
     /// The index of the phase that has this set A.
     pub fn phase_of(&self, a: Lines) -> usize {
-        self.phases.partition_point(|phase| phase.queens[Shade::White as usize][0] < a.len())
+        self.phases.partition_point(|phase| phase.queens[Shade::White as usize].in_query < a.len())
     }
 }
 
 pub struct Phase {
     pub choices: Choices,
-    /// For white and for black, the queens on the query lattice and on the pattern lattice.
-    pub queens: [[usize; 2]; 2],
+    /// By [`Shade`].
+    pub queens: [Queens; 2],
     /// The colour with more queens; black, if they have equally many.
     pub crowded: Shade,
     least_spread: usize,
@@ -53,9 +53,9 @@ impl Phase {
     /// `None` if no solution can have this k.
     fn new(open: &Squares, colours: &[Colour; 2], k: usize, choices: impl FnOnce() -> Choices) -> Option<Self> {
         let (size, queens) = (open.size(), colours.each_ref().map(|colour| colour.queens(k)));
-        let totals = queens.map(|[queries, patterns]| queries + patterns);
-        let crowded = if totals[0] > totals[1] { Shade::White } else { Shade::Black };
-        let least_spread = colours[crowded as usize].least_spread(totals[crowded as usize])?;
+        let [white, black] = queens.map(Queens::total);
+        let crowded = if white > black { Shade::White } else { Shade::Black };
+        let least_spread = colours[crowded as usize].least_spread(white.max(black))?;
 
         let (mut choices, transposed) = (choices(), open.transposed());
         let (odd, even) = (Axis::odd(size), Axis::even(size));
@@ -73,7 +73,7 @@ impl Phase {
 
     /// The queens of one colour.
     pub fn queens_of(&self, shade: Shade) -> usize {
-        self.queens[shade as usize].iter().sum()
+        self.queens[shade as usize].total()
     }
 
     pub fn spread(&self, axis: Axis, choices: &[Choice]) -> Spread {

@@ -23,7 +23,7 @@ use fearless_simd::prelude::*;
 
 /// A row to fill.
 #[derive(Clone, Copy)]
-pub struct Step {
+pub struct RowToFill {
     pub row: usize,
     pub allowed: Lines,
     /// A queen on the i-th allowed column adds i times this to the placement's code.
@@ -75,13 +75,13 @@ impl Placer {
         // An axis has at most 12,870 sets of one size.
         let start = |(tag, &free_columns)| Placement { free_columns, tag: tag as u16, ..Placement::default() };
         let starts = column_sets.iter().enumerate().map(start);
-        let steps = rows.iter().map(|row| Step { row, allowed: lattice.allowed(row), digit: 0 });
+        let steps = rows.iter().map(|row| RowToFill { row, allowed: lattice.allowed(row), digit: 0 });
         self.search::<WITHOUT_CODE>(lattice, steps, starts);
         self.placements()
     }
 
     /// Finds the placements that take each of `steps`, on any of the `free_columns`.
-    pub fn place(&mut self, lattice: &Lattice, steps: impl Iterator<Item = Step>, free_columns: Lines) {
+    pub fn place(&mut self, lattice: &Lattice, steps: impl Iterator<Item = RowToFill>, free_columns: Lines) {
         self.extend(lattice, steps, [Placement { free_columns, ..Placement::default() }].into_iter());
     }
 
@@ -89,7 +89,7 @@ impl Placer {
     pub fn extend(
         &mut self,
         lattice: &Lattice,
-        steps: impl Iterator<Item = Step>,
+        steps: impl Iterator<Item = RowToFill>,
         starts: impl ExactSizeIterator<Item = Placement>,
     ) {
         self.search::<WITH_CODE>(lattice, steps, starts);
@@ -98,7 +98,7 @@ impl Placer {
     fn search<const FIELDS: usize>(
         &mut self,
         lattice: &Lattice,
-        steps: impl Iterator<Item = Step>,
+        steps: impl Iterator<Item = RowToFill>,
         starts: impl ExactSizeIterator<Item = Placement>,
     ) {
         let mut most_free = 0;
@@ -137,7 +137,7 @@ fn add_queen<S: Simd, const FIELDS: usize>(
     simd: S,
     level: &Level,
     next: &mut Level,
-    step: Step,
+    step: RowToFill,
     first: Diagonals,
     most_open: usize,
 ) {

@@ -42,7 +42,8 @@ fn the_stars_of_a_task_hold_each_of_its_sets_once_and_are_fairly_full() {
             held.sort_unstable();
             assert!(held.into_iter().eq(0..sets.len()) && side.stars.iter().all(|star| star.lanes.len() <= LANES));
             for (star, lane) in side.stars.iter().flat_map(|star| star.lanes.iter().map(move |lane| (star, lane))) {
-                let rows: Lines = star.key.iter().chain(&lane.own_rows).copied().collect();
+                let rows: Lines =
+                    star.key.iter().chain([&lane.own_rows.upper, &lane.own_rows.lower]).copied().collect();
                 assert_eq!(rows, side.colour.takes(side.colour.queries.rows, sets[lane.set].lines));
             }
             totals = [totals[0] + sets.len(), totals[1] + side.stars.len()];

@@ -11,7 +11,7 @@
 
 use super::Searches;
 use super::search::{Search, Visitor};
-use crate::engines::backtrack::tasks::{Root, Tasks};
+use crate::engines::backtrack::tasks::{TaskPrefix, Tasks};
 use crate::engines::gather::Haul;
 use crate::run::{Cancel, Executor, Group, Reusable, Task};
 use crate::simd::Backend;
@@ -27,14 +27,14 @@ const SLOWDOWN: f64 = 2.0;
 
 pub struct Gatherer {
     counting: Searches,
-    turn: Turn,
+    turn: Orientation,
     searches: Reusable<Search<BITS>>,
     haul: Arc<Haul>,
 }
 
 /// How the tasks have turned the puzzle: first transposed, and then upside down.
 #[derive(Clone, Copy)]
-struct Turn {
+struct Orientation {
     is_transposed: bool,
     is_upside_down: bool,
 }
@@ -43,8 +43,10 @@ impl Gatherer {
     pub fn new(puzzle: &Puzzle, tasks: Arc<Tasks>, backend: Backend, haul: Arc<Haul>) -> Self {
         let open = puzzle.open_squares();
         let is_transposed = ![open, open.upside_down()].contains(&tasks.open);
-        let turn =
-            Turn { is_transposed, is_upside_down: tasks.open != if is_transposed { open.transposed() } else { open } };
+        let turn = Orientation {
+            is_transposed,
+            is_upside_down: tasks.open != if is_transposed { open.transposed() } else { open },
+        };
         Self { counting: Searches::new(tasks, backend), turn, searches: Reusable::default(), haul }
     }
 }
@@ -73,16 +75,16 @@ impl Executor for Gatherer {
 
 /// The solutions below one root.
 struct Found<'a> {
-    root: Root,
+    root: TaskPrefix,
     size: usize,
-    turn: Turn,
+    turn: Orientation,
     boards: Vec<Board>,
     haul: &'a Haul,
 }
 
 impl Found<'_> {
     fn add(&mut self, numbers: [u32; BITS]) {
-        let Root { prefix, multiplicity } = self.root;
+        let TaskPrefix { prefix, multiplicity } = self.root;
         let mut columns = prefix.columns;
         for column in bits::ones(prefix.free) {
             let number = numbers.iter().rev().fold(0, |number, bits| number << 1 | (bits >> column & 1) as usize);

@@ -9,7 +9,7 @@ pub use gathering::Gatherer;
 pub use listing::{BatchSearch, Batches};
 
 use super::prefix::{Prefix, sample_nodes};
-use super::tasks::{Root, Tasks};
+use super::tasks::{TaskPrefix, Tasks};
 use crate::run::{Cancel, Executor, Group, Reusable, Task};
 use crate::simd::Backend;
 use fearless_simd::prelude::*;
@@ -58,7 +58,7 @@ impl Executor for Searches {
 
     fn open(&self, _: Task) -> Box<dyn Group + '_> {
         Box::new(|number: usize, _, cancel: &Cancel| {
-            let (Root { prefix, multiplicity }, mut solutions) = (self.tasks.roots()[number], Solutions(0));
+            let (TaskPrefix { prefix, multiplicity }, mut solutions) = (self.tasks.roots()[number], SolutionCount(0));
             let new_search = || Search::new(self.backend, self.tasks.open);
             self.searches.with(new_search, |search| search.run(&[prefix], &mut solutions, cancel))?;
             Ok(u128::from(multiplicity) * solutions.0)
@@ -67,9 +67,9 @@ impl Executor for Searches {
 }
 
 /// Counts solutions, and so needs no payload.
-struct Solutions(u128);
+struct SolutionCount(u128);
 
-impl Visitor<0> for Solutions {
+impl Visitor<0> for SolutionCount {
     fn root(&self, _: usize) -> [u32; 0] {
         []
     }

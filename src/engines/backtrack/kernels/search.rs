@@ -26,6 +26,7 @@
 //! go down a row when it has a full batch, and up when this one has not; at the end, drain the rows from the top
 //! ```
 
+use crate::bits::below;
 use crate::engines::backtrack::prefix::Prefix;
 use crate::puzzle::Squares;
 use crate::run::{Cancel, Cancelled};
@@ -171,8 +172,8 @@ impl<const PAYLOAD: usize> Stack<PAYLOAD> {
         payload: [S::u32s; PAYLOAD],
         chosen: S::mask32s,
     ) -> usize {
-        pack::<S, _>(&mut self.payload, at % CAPACITY, payload, chosen);
-        at + pack::<S, _>(&mut self.masks, at % CAPACITY, masks, chosen)
+        pack::<S, _>(&mut self.payload, below::<CAPACITY>(at), payload, chosen);
+        at + pack::<S, _>(&mut self.masks, below::<CAPACITY>(at), masks, chosen)
     }
 }
 
@@ -180,7 +181,7 @@ impl<const PAYLOAD: usize> Stack<PAYLOAD> {
 fn load<S: Simd, const N: usize>(simd: S, fields: &[Field; N], at: usize) -> [S::u32s; N] {
     let mut values = [S::u32s::splat(simd, 0); N];
     for (value, field) in values.iter_mut().zip(fields) {
-        *value = S::u32s::from_slice(simd, &field[at % CAPACITY..][..S::u32s::LEN]);
+        *value = S::u32s::from_slice(simd, &field[below::<CAPACITY>(at)..][..S::u32s::LEN]);
     }
     values
 }
@@ -207,7 +208,7 @@ fn step<S: Simd, const PAYLOAD: usize, const LAST: bool>(
     }
     let [.., untried] = &mut stack.masks;
     // The lanes past the end get no candidates.
-    S::u32s::splat(simd, 0).store_slice(&mut untried[end % CAPACITY..][..S::u32s::LEN]);
+    S::u32s::splat(simd, 0).store_slice(&mut untried[below::<CAPACITY>(end)..][..S::u32s::LEN]);
     for at in (start..end).step_by(S::u32s::LEN) {
         let ([free, rightwards, leftwards, untried], payload) = stack.load(simd, at);
         let rest = untried & (untried - 1);

@@ -1,6 +1,6 @@
 //! The dense kernel: counts the compatible pairs of every cell, for a colour that has many.
 //!
-//! It serves 64 seeds at once: two sets of pattern rows, each with the 32 sets D of a task. In the [`Layout`], each
+//! It serves 64 seeds at once: two sets of pattern rows, each with the 32 sets D of a task. In the [`SliceLayout`], each
 //! seed has its own byte of a slice. So one bytewise popcount of a query's matches is that query's count for all 64,
 //! ready to add to the [`Tally`] of its C.
 //!
@@ -18,11 +18,11 @@
 //! ```
 
 use super::keys::Key;
-use super::layout::{Layout, MOST_MATCHES, Sharing};
+use super::layout::{MOST_MATCHES, Sharing, SliceLayout};
 use super::lookup::{self, Lookup, Slot, unrolled};
-use super::patterns::{Plane, Sieve};
-use super::queries::Queries;
-use super::tally::{MOST_ADDED, Tables, Tally};
+use super::patterns::{Patterns, Plane, Sieve};
+use super::queries::{Batches, Queries};
+use super::tally::{Adder, MOST_ADDED, Tally};
 use crate::engines::cells::lattice::Lattice;
 use crate::run::{Cancel, Cancelled};
 use crate::simd::{Backend, vectorize};
@@ -30,42 +30,42 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 use std::ops::Range;
 
-#[derive(Default)]
-pub struct Dense {
-    /// The slices of the first keys, which every list with those keys shares. This never grows, which bounds the
+/// The patterns of 64 seeds, and their slices for the keys of one family.
+pub struct Seeds {
+    backend: Backend,
+    sieve: Sieve,
+    /// The slices of the first keys, which every list with those keys shares. This list never grows, which bounds the
     /// memory: the slices of any further keys are made again for each list.
     kept: Vec<Plane>,
     kept_keys: Vec<KeptKey>,
     /// The slices of a key that was not kept.
     spare: Vec<Plane>,
-    tally: Tally,
 }
 
-/// The slices of a key in [`Dense::kept`].
+/// The slices of a key in [`Seeds::kept`].
 pub struct KeptKey {
     planes: Range<usize>,
     sharing: Option<Sharing>,
 }
 
-impl Dense {
-    pub fn new(kept_planes: usize) -> Self {
-        Self { kept: Vec::with_capacity(kept_planes), ..Self::default() }
+impl Seeds {
+    pub fn new(backend: Backend, kept_planes: usize) -> Self {
+        let kept = Vec::with_capacity(kept_planes);
+        Self { backend, sieve: Sieve::new(backend), kept, kept_keys: vec![], spare: vec![] }
+    }
+
+    /// Empties the list of patterns, for the caller to fill.
+    pub fn restart(&mut self) -> &mut Patterns {
+        self.sieve.restart()
     }
 
     /// Bit-slices the survivors of each key, while there is room.
-    pub fn prepare(
-        &mut self,
-        backend: Backend,
-        lattice: &Lattice,
-        sieve: &mut Sieve,
-        keys: &[Key],
-        cancel: &Cancel,
-    ) -> Result<(), Cancelled> {
+    pub fn prepare(&mut self, lattice: &Lattice, keys: &[Key], cancel: &Cancel) -> Result<(), Cancelled> {
         self.kept.clear();
         self.kept_keys.clear();
         for key in keys {
             cancel.check()?;
-            let (layout, start) = (Layout::new(backend, sieve.survivors(key)), self.kept.len());
+            let (layout, start) = (SliceLayout::new(self.backend, self.sieve.survivors(key)), self.kept.len());
             if start + layout.slices() * 2 * lattice.diagonals_each_way() > self.kept.capacity() {
                 break;
             }
@@ -75,20 +75,17 @@ impl Dense {
         Ok(())
     }
 
-    /// The tables of both sets of pattern rows, for the first `sets_c` sets C.
-    #[expect(clippy::too_many_arguments, reason = "the kernel's inputs have different lifetimes")]
-    pub fn tally(
+    /// Adds the pairs with one list of `queries` to the `tally`. The `keys` are the ones that were prepared.
+    pub fn count_pairs(
         &mut self,
-        backend: Backend,
-        lookups: &mut [Lookup],
         lattice: &Lattice,
-        (sieve, keys): (&mut Sieve, &[Key]),
+        keys: &[Key],
         queries: &Queries,
-        sets_c: usize,
+        lookups: &mut [Lookup],
+        tally: &mut Tally,
         cancel: &Cancel,
-    ) -> Result<&mut Tables, Cancelled> {
-        let (tally, per_slice) = (&mut self.tally, 2 * lattice.diagonals_each_way());
-        tally.restart(sets_c);
+    ) -> Result<(), Cancelled> {
+        let (backend, per_slice) = (self.backend, 2 * lattice.diagonals_each_way());
         for (index, key) in keys.iter().enumerate() {
             cancel.check()?;
             let batches = queries.batches(index);
@@ -97,7 +94,7 @@ impl Dense {
                 Some(kept) => (&self.kept[kept.planes.clone()], &kept.sharing),
                 None => {
                     self.spare.clear();
-                    let sharing = Layout::new(backend, sieve.survivors(key)).slice(lattice, &mut self.spare);
+                    let sharing = SliceLayout::new(backend, self.sieve.survivors(key)).slice(lattice, &mut self.spare);
                     (&self.spare[..], &{ sharing })
                 }
             };
@@ -105,49 +102,77 @@ impl Dense {
                 let ways = lookup::ways_for(planes.len() / per_slice);
                 let (pass, rest) = planes.split_at(ways * per_slice);
                 let (sharing, rows) = (sharing.as_ref().filter(|_| rest.is_empty()), queries.other_rows());
-                unrolled!(N = ways => {
+                unrolled!(WAYS = ways => {
                     let lookups = vectorize!(backend, simd => {
-                        Lookup::build::<_, N>(simd, lookups, pass, lattice, key, rows)
+                        Lookup::build::<_, WAYS>(simd, lookups, pass, lattice, key, rows)
                     });
-                    unrolled!(LOADS = queries.loads() => {
-                        scan::<N, LOADS, 2>(backend, lookups, sharing, batches.couples, tally);
-                        scan::<N, LOADS, 1>(backend, lookups, sharing, batches.singles, tally);
-                    });
+                    unrolled!(LOADS = queries.loads() => scan::<WAYS, LOADS>(backend, lookups, sharing, batches, tally));
                 });
                 planes = rest;
             }
         }
-        vectorize!(backend, simd => tally.finish(simd));
-        Ok(&mut tally.tables)
+        Ok(())
     }
 }
 
-/// Adds the matches of batches of `BATCH` queries. `sharing` is that of the last slice.
-fn scan<const WAYS: usize, const LOADS: usize, const BATCH: usize>(
+/// Adds the matches of the queries of one key. `sharing` is that of the last slice.
+fn scan<const WAYS: usize, const LOADS: usize>(
     backend: Backend,
     lookups: &[Lookup; WAYS],
     sharing: Option<&Sharing>,
-    batches: &[u16],
-    Tally { bytes, tables }: &mut Tally,
+    batches: Batches,
+    tally: &mut Tally,
 ) {
-    const { assert!(BATCH * MOST_MATCHES <= MOST_ADDED) };
-    vectorize!(backend, simd => {
-        let (bytes, is_narrow) = (&mut bytes[..], sharing.is_some_and(|sharing| sharing.is_narrow));
-        for batch in batches.chunks_exact(1 + BATCH * LOADS) {
-            let (c, queries) = (usize::from(batch[0]), batch[1..].as_chunks::<LOADS>().0);
-            let Some(bytes) = bytes.get_mut(c) else { break };
-            let mut sums = u8x64::load_array_ref(simd, &bytes.0);
-            for lookup in &lookups[..WAYS - 1] {
-                sums += count_matches(simd, lookup, queries, false);
-            }
-            let last = count_matches(simd, &lookups[WAYS - 1], queries, is_narrow);
-            sums += match sharing {
-                Some(sharing) => sharing.route(last),
-                None => last,
-            };
-            tables.store(c, bytes, sums);
+    // Each arm gets loops of its own, with no test of the kind of slice in them.
+    vectorize!(backend, simd => match sharing.copied() {
+        None => scan_all::<_, WAYS, LOADS>(simd, lookups, None, batches, tally),
+        Some(sharing @ Sharing { is_narrow: true, .. }) => {
+            scan_all::<_, WAYS, LOADS>(simd, lookups, Some(Sharing { is_narrow: true, ..sharing }), batches, tally);
+        }
+        Some(sharing) => {
+            scan_all::<_, WAYS, LOADS>(simd, lookups, Some(Sharing { is_narrow: false, ..sharing }), batches, tally);
         }
     });
+}
+
+#[inline(always)]
+fn scan_all<S: Simd, const WAYS: usize, const LOADS: usize>(
+    simd: S,
+    lookups: &[Lookup; WAYS],
+    sharing: Option<Sharing>,
+    batches: Batches,
+    tally: &mut Tally,
+) {
+    let mut adder = tally.adder();
+    scan_batches::<S, WAYS, LOADS, 2>(simd, lookups, sharing.as_ref(), batches.couples, &mut adder);
+    scan_batches::<S, WAYS, LOADS, 1>(simd, lookups, sharing.as_ref(), batches.singles, &mut adder);
+}
+
+/// Adds the matches of batches of `BATCH` queries, up to the first whose C is not in the tally.
+#[inline(always)]
+fn scan_batches<S: Simd, const WAYS: usize, const LOADS: usize, const BATCH: usize>(
+    simd: S,
+    lookups: &[Lookup; WAYS],
+    sharing: Option<&Sharing>,
+    batches: &[u16],
+    adder: &mut Adder,
+) {
+    const { assert!(BATCH * MOST_MATCHES <= MOST_ADDED) };
+    let is_narrow = sharing.is_some_and(|sharing| sharing.is_narrow);
+    for batch in batches.chunks_exact(1 + BATCH * LOADS) {
+        let (c, queries) = (usize::from(batch[0]), batch[1..].as_chunks::<LOADS>().0);
+        if c >= adder.sets_c() {
+            break;
+        }
+        let mut sums = count_matches(simd, &lookups[WAYS - 1], queries, is_narrow);
+        if let Some(sharing) = sharing {
+            sums = sharing.route(sums);
+        }
+        for lookup in &lookups[..WAYS - 1] {
+            sums += count_matches(simd, lookup, queries, false);
+        }
+        adder.add(c, sums);
+    }
 }
 
 /// For each byte of a slice, the matches of all `queries`.

@@ -15,9 +15,10 @@
 use super::lookup::MAX_WAYS;
 use super::patterns::{Patterns, Plane, SLICE, bit_slice, pattern_at};
 use super::table::LANES;
+use crate::bits::below;
 use crate::engines::cells::lattice::Lattice;
 use crate::engines::cells::placements::Placement;
-use crate::simd::{Backend, vectorize};
+use crate::simd::{Backend, pack, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u32x4, u32x8};
 use std::array;
@@ -49,7 +50,7 @@ pub fn dealt<T: Copy>(sets_d: &[T]) -> Vec<T> {
 pub fn add_patterns(list: &mut Patterns, half: usize, placements: impl ExactSizeIterator<Item = Placement> + Clone) {
     let mut places = [0; LANES];
     for placement in placements.clone() {
-        places[usize::from(placement.tag) % LANES] += 1;
+        places[below::<LANES>(placement.tag.into())] += 1;
     }
     let mut len = 0;
     for place in &mut places {
@@ -57,7 +58,7 @@ pub fn add_patterns(list: &mut Patterns, half: usize, placements: impl ExactSize
     }
     let mut list = list.writer(len);
     for placement in placements {
-        let lane = usize::from(placement.tag) % LANES;
+        let lane = below::<LANES>(placement.tag.into());
         // A tag is below 64.
         list.set(places[lane], [placement.rising, placement.falling, (half * LANES + lane) as u32]);
         places[lane] += 1;
@@ -66,8 +67,9 @@ pub fn add_patterns(list: &mut Patterns, half: usize, placements: impl ExactSize
 }
 
 /// How to count a shared slice.
+#[derive(Clone, Copy)]
 pub struct Sharing {
-    routes: [Plane; ROUTES],
+    pub routes: [Plane; ROUTES],
     /// Whether its bytes have only their lower four bits in use, which a single shuffle counts.
     pub is_narrow: bool,
 }
@@ -102,7 +104,7 @@ impl Stretch {
 }
 
 /// The slices of some patterns that came from [`add_patterns`].
-pub struct Layout<'a> {
+pub struct SliceLayout<'a> {
     backend: Backend,
     patterns: &'a Patterns,
     /// For the owner of each byte, its patterns.
@@ -113,10 +115,10 @@ pub struct Layout<'a> {
     shared_width: Option<u32>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> SliceLayout<'a> {
     pub fn new(backend: Backend, patterns: &'a Patterns) -> Self {
-        let [_, _, tags] = patterns.fields();
-        let starts: [u32; SEEDS + 1] = array::from_fn(|tag| tags.partition_point(|&it| it < tag as u32) as u32);
+        let [_, _, tags] = patterns.fields_with_slack();
+        let starts = vectorize!(backend, simd => starts_of_tags(simd, tags, patterns.len()));
         let seeds: [Stretch; SEEDS] = array::from_fn(|byte| {
             let tag = byte % 2 * LANES + byte / 2;
             Stretch { start: starts[tag], len: starts[tag + 1] - starts[tag] }
@@ -186,6 +188,31 @@ impl<'a> Layout<'a> {
     }
 }
 
+/// For each tag, and for the one after the last, how many of the first `len` are lower. The `tags` ascend.
+#[inline(always)]
+fn starts_of_tags<S: Simd>(simd: S, tags: &[u32], len: usize) -> [u32; SEEDS + 1] {
+    let (lanes, lane) = (S::u32s::LEN, S::u32s::from_fn(simd, |lane| lane as u32));
+    // Each end is `index << 8 | tag`, for the last pattern of a tag. 64 seeds have at most 64 × 8! patterns, under 2^24.
+    let (mut ends, mut found) = ([[0; 2 * SEEDS]], 0);
+    for at in (0..len).step_by(lanes) {
+        let (these, next) = (&tags[at..at + lanes], &tags[at + 1..at + 1 + lanes]);
+        let (these, next, end) =
+            (S::u32s::from_slice(simd, these), S::u32s::from_slice(simd, next), lane + (at + 1) as u32);
+        let is_last = these.simd_ne(next) & end.simd_lt(len as u32) | end.simd_eq(len as u32);
+        found += pack::<S, 1>(&mut ends, found, [end << 8 | these], is_last);
+    }
+    let mut starts = [0; SEEDS + 1];
+    for end in &ends[0][..found] {
+        starts[below::<SEEDS>(*end as usize & 0xff) + 1] = end >> 8;
+    }
+    let mut highest = 0;
+    for start in &mut starts {
+        highest = highest.max(*start);
+        *start = highest;
+    }
+    starts
+}
+
 /// Copies the masks of each byte to where [`pattern_at`] says. There the masks of one byte lie far apart, and those of
 /// bytes that are a 32-bit word apart lie side by side. So four masks each of four such bytes are transposed.
 #[inline(always)]
@@ -244,7 +271,7 @@ mod tests {
                 patterns.extend(masks.iter().map(|&[rising, falling]| [rising, falling, tag as u32]));
             }
             for backend in Backend::available() {
-                let (layout, mut planes) = (Layout::new(backend, &patterns), vec![]);
+                let (layout, mut planes) = (SliceLayout::new(backend, &patterns), vec![]);
                 let sharing = layout.slice(&lattice, &mut planes);
                 assert_eq!(planes.len(), layout.slices() * 2 * size);
                 widths.insert(layout.shared_width);

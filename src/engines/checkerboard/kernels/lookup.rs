@@ -15,8 +15,9 @@
 use super::keys::Key;
 use super::method::MAX_LOADS;
 use super::patterns::{Plane, SLICE};
+use crate::bits::below;
 use crate::engines::cells::lattice::Lattice;
-use crate::engines::cells::placements::Step;
+use crate::engines::cells::placements::RowToFill;
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
@@ -41,7 +42,7 @@ const ENTRY: usize = SLICE / 8;
 
 /// The steps that place a query's `rows`, and a base. A placement's code plus that base is the query's slots, side by
 /// side in 16 bits each: every queen adds its part of the offset of its pair's entry.
-pub fn coding<'a>(key: &'a Key, rows: &'a [usize]) -> (impl Iterator<Item = Step> + 'a, u64) {
+pub fn coding<'a>(key: &'a Key, rows: &'a [usize]) -> (impl Iterator<Item = RowToFill> + 'a, u64) {
     let (mut digits, mut base, mut entries) = ([0; 2 * MAX_LOADS], 0, 0);
     for (load, pair) in rows.chunks(2).enumerate() {
         let unit = (ENTRY as u64) << (16 * load);
@@ -50,7 +51,7 @@ pub fn coding<'a>(key: &'a Key, rows: &'a [usize]) -> (impl Iterator<Item = Step
         base += unit * entries;
         entries += first_len * pair.get(1).map_or(1, |&row| key.open[row].len() as u64);
     }
-    (rows.iter().zip(digits).map(|(&row, digit)| Step { row, allowed: key.open[row], digit }), base)
+    (rows.iter().zip(digits).map(|(&row, digit)| RowToFill { row, allowed: key.open[row], digit }), base)
 }
 
 /// The table of one slice. It is as long as a slot can be large, which spares the scans a bounds check.
@@ -101,7 +102,7 @@ impl Lookup {
                 let mut offset = 0;
                 while offset < run {
                     for (lookup, safe) in lookups.iter_mut().zip(safe) {
-                        let both = lookup.entry(simd, (firsts + offset) as Slot) & safe;
+                        let both = lookup.entry(simd, below::<{ 1 << Slot::BITS }>(firsts + offset) as Slot) & safe;
                         both.store_slice(lookup.entry_mut(to + offset));
                     }
                     offset += ENTRY;
@@ -128,7 +129,7 @@ impl Lookup {
 
     #[inline(always)]
     fn entry_mut(&mut self, slot: usize) -> &mut [u8] {
-        &mut self.0[usize::from(slot as Slot)..][..ENTRY]
+        &mut self.0[below::<{ 1 << Slot::BITS }>(slot)..][..ENTRY]
     }
 }
 

@@ -26,7 +26,7 @@ impl Method {
             // With more than three fifths of the queens on one colour, its cells hold about one pair or fewer.
             let kernel = if 5 * phase.queens_of(shade) > 3 * phase.size { Kernel::Sparse } else { Kernel::Dense };
             // A key saves work until its queries are too few to pay for their lookup table.
-            let ([queens, _], longest_useful) = (phase.queens[shade as usize], (phase.size / 4).saturating_sub(2));
+            let (queens, longest_useful) = (phase.queens[shade as usize].in_query, (phase.size / 4).saturating_sub(2));
             let depth = queens.saturating_sub(4).min(longest_useful).max(queens.saturating_sub(2 * MAX_LOADS));
             Self { kernel, depth }
         })

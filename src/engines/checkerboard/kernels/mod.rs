@@ -4,7 +4,7 @@
 //! |---|---|
 //! | choose a kernel and a key length | [`method`] |
 //! | prepare both lattices of a colour | [`keys`], [`queries`], [`patterns`], [`lookup`] |
-//! | find their compatible pairs | [`layout`], [`dense`], [`tally`]; or [`sparse`] |
+//! | find their compatible pairs | [`side`], with [`layout`], [`dense`], [`tally`]; or [`sparse`] |
 //! | multiply the colours and add up | [`table`], [`multiplicities`], [`subtotal`] |
 //! | say how long that takes, and how much memory | [`model`] |
 
@@ -17,6 +17,7 @@ mod model;
 mod multiplicities;
 mod patterns;
 mod queries;
+mod side;
 mod sparse;
 mod subtotal;
 mod table;
@@ -33,13 +34,14 @@ use crate::simd::Backend;
 use method::Method;
 use model::Model;
 use queries::{IndexOfC, Queries};
+use side::Side;
 use std::sync::Arc;
-use subtotal::{Side, Workspace};
+use subtotal::Workspace;
 
 pub struct Cpu {
     tasks: Arc<Tasks>,
     backend: Backend,
-    /// For each phase, those of white and of black.
+    /// By phase, and then by [`Shade`].
     methods: Vec<[Method; 2]>,
     workspaces: Reusable<Workspace>,
 }
@@ -64,13 +66,13 @@ impl Cpu {
         let (place, split) = (self.tasks.place_of(task), &self.tasks.split);
         let phase = &split.phases[place.phase];
         // A query lattice with no queens has no queries to list. Only the tiniest boards have room for that.
-        if phase.queens.iter().any(|&[queries, _]| queries == 0) {
+        if phase.queens.iter().any(|queens| queens.in_query == 0) {
             return Ok(place.cells.count_one_by_one(split.colours.each_ref(), &mut Placer::new(self.backend)));
         }
         let lists = lists.get(|list| self.list_queries(&place, list, cancel))?;
         let (white, black) = lists.split_at(place.group.a.len());
-        let ([a, b], cells) = (place.offsets, place.cells);
-        let queries = [&white[a..a + cells.a.len()], &black[b..b + cells.b.len()]];
+        let Place { first_a, first_b, cells, .. } = place;
+        let queries = [&white[first_a..][..cells.a.len()], &black[first_b..][..cells.b.len()]];
         let side = |shade: Shade| Side { colour: &split.colours[shade as usize], queries: queries[shade as usize] };
         let crowded = (side(phase.crowded), self.methods[place.phase][phase.crowded as usize].kernel);
         self.workspaces.with(

@@ -6,7 +6,9 @@ use super::keys::Key;
 use super::lookup::{Lookup, MAX_WAYS};
 use super::method::{Kernel, Method};
 use super::patterns::{Plane, SLICE};
+use super::side::MOST_PAIRS_OF_SETS;
 use super::sparse::ENOUGH_PATTERNS;
+use super::subtotal::PLANES_WITHOUT_KEYS;
 use super::table::{Counts, LANES};
 use crate::engines::cells::census::ColourCensus;
 use crate::engines::cells::choices::longest;
@@ -100,9 +102,9 @@ impl<'a> Model<'a> {
     }
 
     /// The buffers of a thread. Each grows to the most that any phase needs, so they are given one by one.
-    fn bytes_per_thread(&self) -> [f64; 6] {
+    fn bytes_per_thread(&self) -> [f64; 7] {
         let most = |bytes: &dyn Fn(&ColourModel) -> f64| self.colours.iter().map(bytes).fold(0.0, f64::max);
-        let tables = (stored_counts(self.phase) + 8 * self.phase.choices.c.len()) * size_of::<Counts>();
+        let tables = (stored_counts(self.phase) + 12 * self.phase.choices.c.len()) * size_of::<Counts>();
         [
             tables as f64,
             most(&|colour| colour.listing_bytes()),
@@ -110,6 +112,7 @@ impl<'a> Model<'a> {
             most(&ColourModel::pattern_bytes),
             most(&ColourModel::slice_bytes),
             (self.kept_planes() * size_of::<Plane>()) as f64,
+            self.colours[self.phase.crowded.other() as usize].bytes_between_strips(),
         ]
     }
 }
@@ -167,6 +170,13 @@ impl ColourModel {
         if self.method.kernel == Kernel::Dense { keys * (2.0 + survivors / 2.0) * (2 * size) as f64 } else { 0.0 }
     }
 
+    /// The patterns and the slices that a light colour without keys keeps from one strip to the next.
+    fn bytes_between_strips(&self) -> f64 {
+        let patterns = 2.0 * LANES as f64 * self.census.most_patterns();
+        let each = 30.0 * patterns + (PLANES_WITHOUT_KEYS * size_of::<Plane>()) as f64;
+        if self.method.depth == 0 { MOST_PAIRS_OF_SETS as f64 * each } else { 0.0 }
+    }
+
     /// The slices of one more key, in a list that may have doubled.
     fn slice_bytes(&self) -> f64 {
         let slices = 1.0 + self.census.most_patterns() / 8.0;
@@ -177,7 +187,7 @@ impl ColourModel {
 
 /// A bound on the memory of all `phases`.
 pub fn bytes<'a>(phases: impl Iterator<Item = Model<'a>>, open_groups: usize, threads: usize) -> u64 {
-    let (mut per_group, mut per_thread) = (0.0f64, [0.0f64; 6]);
+    let (mut per_group, mut per_thread) = (0.0f64, [0.0f64; 7]);
     for phase in phases {
         per_group = per_group.max(phase.bytes_per_group());
         per_thread.iter_mut().zip(phase.bytes_per_thread()).for_each(|(most, own)| *most = most.max(own));

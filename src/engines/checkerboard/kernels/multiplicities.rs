@@ -10,6 +10,8 @@ pub struct Multiplicities<'a> {
     cells: &'a Cells<'a>,
     /// For each A, how many sets C rank below it.
     below: Vec<usize>,
+    /// For each A, how many sets C are kept with the first B.
+    kept: Vec<usize>,
     /// By A, by whether B ties and by whether C does, with a lane for each D.
     factors: Vec<[[Counts; 2]; 2]>,
 }
@@ -22,7 +24,13 @@ impl<'a> Multiplicities<'a> {
             untied_and_tied.map(|b| untied_and_tied.map(|c| Counts(std::array::from_fn(|d| lane(b, c, d)))))
         };
         let below = cells.a.iter().map(|a| cells.c.partition_point(|c| c.rank < a.rank)).collect();
-        Self { cells, below, factors: cells.a.iter().map(factors).collect() }
+        let kept = (0..cells.a.len()).map(|a| cells.kept_c(a, 0)).collect();
+        Self { cells, below, kept, factors: cells.a.iter().map(factors).collect() }
+    }
+
+    /// What [`Cells::kept_c`] gives, with no search.
+    pub fn kept_c(&self, a: usize, b: usize) -> usize {
+        if self.cells.keeps(a, self.cells.b[b]) { self.kept[a] } else { 0 }
     }
 
     /// A table of `len` sets C in two parts, those that rank below A and the others, each with its multiplicities.

@@ -88,7 +88,7 @@ impl Queries {
         Ok(queries)
     }
 
-    fn key_rows(&self) -> &[usize] {
+    pub fn key_rows(&self) -> &[usize] {
         &self.rows[..self.depth]
     }
 
@@ -115,7 +115,8 @@ struct Bucket {
     /// How many of them go in couples.
     coupled: u32,
     /// The couples and the singles of the sets before it.
-    before: [u32; 2],
+    couples_before: u32,
+    singles_before: u32,
 }
 
 /// Sorts queries into batches by counting, and returns where the couples end and where the singles do. `buckets` has an
@@ -134,19 +135,19 @@ fn append<const LOADS: usize>(
     let [mut couples, mut singles] = [0; 2];
     for bucket in kept {
         bucket.coupled = if kernel == Kernel::Dense { bucket.queries & !1 } else { 0 };
-        bucket.before = [couples, singles];
+        (bucket.couples_before, bucket.singles_before) = (couples, singles);
         (couples, singles) = (couples + bucket.coupled / 2, singles + bucket.queries - bucket.coupled);
     }
-    dropped.before = [couples, singles];
+    (dropped.couples_before, dropped.singles_before) = (couples, singles);
     let start = batches.len();
     let couple_at = |nth: u32| start + nth as usize * (1 + 2 * LOADS);
     let single_at = |nth: u32| couple_at(couples) + nth as usize * (1 + LOADS);
     batches.resize(single_at(singles + dropped.queries), 0);
     for (c, code) in queries {
-        let Bucket { queries: left, coupled, before } = &mut buckets[usize::from(c)];
+        let Bucket { queries: left, coupled, couples_before, singles_before } = &mut buckets[usize::from(c)];
         *left -= 1;
-        let in_couple = (couple_at(before[0] + *left / 2), *left as usize % 2);
-        let alone = (single_at(before[1] + left.saturating_sub(*coupled)), 0);
+        let in_couple = (couple_at(*couples_before + *left / 2), *left as usize % 2);
+        let alone = (single_at(*singles_before + left.saturating_sub(*coupled)), 0);
         let (batch, nth) = std::hint::select_unpredictable(left < coupled, in_couple, alone);
         batches[batch] = c;
         // Each cast takes the 16 bits of one slot.

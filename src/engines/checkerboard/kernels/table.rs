@@ -3,7 +3,7 @@
 use crate::engines::checkerboard::tasks::SETS_D;
 use crate::simd::{Backend, vectorize};
 use fearless_simd::prelude::*;
-use fearless_simd::{u16x32, u32x16};
+use fearless_simd::{u16x32, u32x16, u64x8};
 
 /// A lane for each D of a task.
 pub const LANES: usize = SETS_D;
@@ -13,15 +13,23 @@ pub const LANES: usize = SETS_D;
 #[repr(align(64))]
 pub struct Counts(pub [u16; LANES]);
 
+pub struct Table<'a> {
+    pub counts: &'a mut [Counts],
+    /// Whether any count may be above 127.
+    pub has_large_counts: bool,
+}
+
 /// Sets the counts of `limit` or more to zero, and returns the indices of their C and D.
-pub fn take_from(backend: Backend, limit: u16, table: &mut [Counts]) -> Vec<(usize, usize)> {
-    let any = vectorize!(backend, simd => {
-        let mut largest = u16x32::splat(simd, 0);
-        for counts in &*table {
-            largest = largest.max(u16x32::load_array_ref(simd, &counts.0));
-        }
-        largest.simd_ge(limit).any_true()
-    });
+pub fn take_from(backend: Backend, limit: u16, table: &mut Table) -> Vec<(usize, usize)> {
+    let Table { counts: table, has_large_counts } = table;
+    let any = *has_large_counts
+        && vectorize!(backend, simd => {
+            let mut largest = u16x32::splat(simd, 0);
+            for counts in table.iter() {
+                largest = largest.max(u16x32::load_array_ref(simd, &counts.0));
+            }
+            largest.simd_ge(limit).any_true()
+        });
     let mut taken = vec![];
     if any {
         for (index, counts) in table.iter_mut().enumerate() {
@@ -41,38 +49,29 @@ pub fn scale(backend: Backend, from: &[Counts], multiplicities: &Counts, to: &mu
     });
 }
 
-/// The sum of the products of two tables, each lane times its multiplicity.
-/// There are under 2^14 sets C, so 32 bits hold the sum of either half of a lane's products. With 4 bits for a
-/// multiplicity and 2^5 lanes, 64 bits hold the total.
-pub fn dot(backend: Backend, first: &[Counts], second: &[Counts], multiplicities: &Counts) -> u64 {
-    // The first table has left the cache. This short loop has many more misses in flight than the long one can.
-    std::hint::black_box(first.iter().fold(0, |any, counts| any | counts.0[0]));
+/// The first table of a [`dot`] product has only counts below this. They are multiplied as signed numbers.
+pub const FACTOR_LIMIT: u16 = 1 << 15;
+
+/// The sum of the products of two tables, each lane times its multiplicity. The second is taken a byte at a time.
+///
+/// A count of the first has 15 bits, a byte 8 and a multiplicity 3. So 32 bits hold the products of two lanes and
+/// 32 sets C. There are under 2^14 sets C and 2^5 lanes, so 64 bits hold the total.
+pub fn dot(backend: Backend, first: &[Counts], second: &[Counts], has_large_counts: bool, factors: &Counts) -> u64 {
     vectorize!(backend, simd => {
-        // Each 32-bit element holds two lanes, and each of the two has its own sums: of the products, which wraps, and
-        // of their upper halves, which tells how often.
-        let (mut wrapped, mut upper) = ([u32x16::splat(simd, 0); 2], [u32x16::splat(simd, 0); 2]);
-        for (first, second) in first.iter().zip(second) {
-            let (first, second) = (halves(simd, first), halves(simd, second));
-            for half in 0..2 {
-                let product = first[half] * second[half];
-                wrapped[half] += product;
-                upper[half] += product >> 16;
+        let (factors, mut total) = (u16x32::load_array_ref(simd, &factors.0), 0);
+        for shift in (0..=8 * u32::from(has_large_counts)).step_by(8) {
+            let mut sums = u64x8::splat(simd, 0);
+            for (first, second) in first.chunks(32).zip(second.chunks(32)) {
+                let mut products = u32x16::splat(simd, 0);
+                for (first, second) in first.iter().zip(second) {
+                    let byte = u16x32::load_array_ref(simd, &second.0) >> shift & 0xff;
+                    let first = u16x32::load_array_ref(simd, &first.0).cast_signed();
+                    products += first.pairwise_dot_product((byte * factors).cast_signed()).cast_unsigned();
+                }
+                sums += products.pairwise_widening_add();
             }
-        }
-        let mut total = 0;
-        for (half, multiplicities) in halves(simd, multiplicities).into_iter().enumerate() {
-            let (lower, upper) = (wrapped[half] - (upper[half] << 16), upper[half]);
-            for lane in 0..LANES / 2 {
-                total += ((u64::from(upper[lane]) << 16) + u64::from(lower[lane])) * u64::from(multiplicities[lane]);
-            }
+            total += sums.reduce_sum() << shift;
         }
         total
     })
-}
-
-/// The even lanes and the odd ones.
-#[inline(always)]
-fn halves<S: Simd>(simd: S, counts: &Counts) -> [u32x16<S>; 2] {
-    let pairs: u32x16<S> = u16x32::load_array_ref(simd, &counts.0).bitcast();
-    [pairs & 0xffff, pairs >> 16]
 }

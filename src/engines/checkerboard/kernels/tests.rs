@@ -3,7 +3,8 @@
 use super::Cpu;
 use super::method::{Kernel, Method};
 use super::queries::{IndexOfC, Queries};
-use super::subtotal::{self, Side, Workspace};
+use super::side::Side;
+use super::subtotal::{self, Workspace};
 use crate::engines::cells::choices::{Choice, Symmetry};
 use crate::engines::cells::colour::{Colour, Shade};
 use crate::engines::cells::lattice::{Axis, Lines};
@@ -20,9 +21,9 @@ fn subtotals(puzzle: &Puzzle, backend: Backend, kernel: Kernel, depth: usize) ->
     let tasks = Arc::new(Tasks::new(puzzle));
     let mut executor = Cpu::new(Arc::clone(&tasks), backend);
     for (phase, methods) in tasks.split.phases.iter().zip(&mut executor.methods) {
-        for (shade, [queens, _]) in Shade::BOTH.into_iter().zip(phase.queens) {
+        for (shade, queens) in Shade::BOTH.into_iter().zip(phase.queens) {
             let kernel = if shade == phase.crowded { kernel } else { Kernel::Dense };
-            methods[shade as usize] = Method { kernel, depth: depth.min(queens.saturating_sub(1)) };
+            methods[shade as usize] = Method { kernel, depth: depth.min(queens.in_query.saturating_sub(1)) };
         }
     }
     listed(&*tasks).into_iter().map(|task| subtotal_of(&executor, task)).collect()

@@ -48,7 +48,8 @@ pub struct Place<'a> {
     pub group: Cells<'a>,
     pub cells: Cells<'a>,
     /// Where its blocks of A and of B start within those of the group.
-    pub offsets: [usize; 2],
+    pub first_a: usize,
+    pub first_b: usize,
 }
 
 impl Tasks {
@@ -73,7 +74,8 @@ impl Tasks {
             phase: index,
             group: self.cells(phase, block(all_a, a - a % span, span), block(all_b, b - b % span, span), &[]),
             cells: self.cells(phase, block(all_a, a, a_size), block(all_b, b, b_size), block(all_d, d, SETS_D)),
-            offsets: [a % span, b % span],
+            first_a: a % span,
+            first_b: b % span,
         }
     }
 

@@ -18,8 +18,8 @@ pub struct Scales {
 
 impl Scales {
     pub fn new(colours: &[Colour; 2], phase: &Phase) -> Self {
-        let lists = colours.iter().zip(phase.queens).flat_map(|(colour, [queries, patterns])| {
-            [list_length(&colour.queries, queries), list_length(&colour.patterns, patterns)]
+        let lists = colours.iter().zip(phase.queens).flat_map(|(colour, queens)| {
+            [list_length(&colour.queries, queens.in_query), list_length(&colour.patterns, queens.in_pattern)]
         });
         let (size, crowded) = (phase.size, phase.queens_of(phase.crowded));
         Self {

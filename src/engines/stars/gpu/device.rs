@@ -4,8 +4,8 @@ use super::connection::Connection;
 use super::encoder::{Encoder, Translate, upload};
 use super::kernels::threads::Team;
 use super::kernels::{THREADS, status};
-use super::launch::{Classes, Launcher, LevelBuffers, Scratch};
-use super::outcome::Outcome;
+use super::launch::{Launcher, LevelBuffers, Scratch, UploadedClasses};
+use super::outcome::Readback;
 use super::program::{Program, Sizes};
 use super::table::ClassTable;
 use crate::engines::stars::layout::{ByRole, Role, Sides};
@@ -51,7 +51,7 @@ struct Sender {
 pub struct Job<'a> {
     pub program: &'a Program,
     pub sides: &'a Sides<'a>,
-    pub classes: &'a ByRole<Classes>,
+    pub classes: &'a ByRole<UploadedClasses>,
     pub few_lists: u32,
 }
 
@@ -85,10 +85,10 @@ impl Device {
         })
     }
 
-    pub fn upload_classes(&self, sides: &Sides) -> Result<ByRole<Classes>, GpuError> {
+    pub fn upload_classes(&self, sides: &Sides) -> Result<ByRole<UploadedClasses>, GpuError> {
         let upload = |role: Role| {
             let table = ClassTable::new(&sides[role].colour.queries, sides[role].classes);
-            self.connection.call(|device| Classes { buffer: upload(device, &table.words.0), table })
+            self.connection.call(|device| UploadedClasses { buffer: upload(device, &table.words.0), table })
         };
         Ok(ByRole { light: upload(Role::Light)?, crowded: upload(Role::Crowded)? })
     }
@@ -145,9 +145,9 @@ impl Device {
 }
 
 impl Pending<'_> {
-    pub fn wait(self, cancel: &Cancel) -> Result<Outcome, Error> {
+    pub fn wait(self, cancel: &Cancel) -> Result<Readback, Error> {
         self.connection.wait_until(|| self.is_readable.get().is_some(), || cancel.is_cancelled())?;
-        let read = |_: &_| self.status.get_mapped_range(..).map(|bytes| Outcome::of(bytemuck::cast_slice(&bytes)));
+        let read = |_: &_| self.status.get_mapped_range(..).map(|bytes| Readback::of(bytemuck::cast_slice(&bytes)));
         match self.connection.call(read)? {
             Ok(outcome) if outcome.ended == self.launched => Ok(outcome),
             _ => Err(self.connection.fail("some of its work did not run to the end").into()),

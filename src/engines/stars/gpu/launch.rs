@@ -3,7 +3,7 @@
 use super::kernels::MANY_THREADS;
 use super::kernels::finish::{Finishing, Shape};
 use super::kernels::grow::{BOUNDS, Growing};
-use super::kernels::lists::Source;
+use super::kernels::lists::OldLevel;
 use super::kernels::status::{self, PARTS};
 use super::kernels::threads::Team;
 use super::kernels::turn::Turning;
@@ -61,7 +61,7 @@ impl Scratch {
 }
 
 /// A table of classes, here and on the device.
-pub struct Classes {
+pub struct UploadedClasses {
     pub table: ClassTable,
     pub buffer: Buffer,
 }
@@ -73,7 +73,7 @@ pub struct Launcher<'a> {
     /// [`FEW_LISTS`], but for a trial.
     pub few_lists: u32,
     pub sides: &'a Sides<'a>,
-    pub classes: &'a ByRole<Classes>,
+    pub classes: &'a ByRole<UploadedClasses>,
     /// The patterns, which are the first level. Its bounds are among the program's words, and so that buffer has all
     /// of those words.
     pub program: &'a LevelBuffers,
@@ -136,8 +136,8 @@ impl<'a> Launcher<'a> {
         own_buffers: [&'a Buffer; 2],
         own_arguments: &[u32],
     ) -> Launch<'a> {
-        let (Classes { table, buffer }, old) = (&self.classes[batch.role], self.level(depth));
-        let source = Source {
+        let (UploadedClasses { table, buffer }, old) = (&self.classes[batch.role], self.level(depth));
+        let source = OldLevel {
             parents: table.parents[depth],
             parents_per_class: depth.max(1) as u32,
             first_bound: if depth == 0 { batch.bounds_of_roots } else { 0 },

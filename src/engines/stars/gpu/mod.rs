@@ -40,7 +40,7 @@ use crate::simd::Backend;
 use crate::{Error, Puzzle};
 use device::Job;
 use growth::Growth;
-use launch::{Classes, FEW_LISTS};
+use launch::{FEW_LISTS, UploadedClasses};
 use program::Program;
 use std::sync::{Arc, Mutex, OnceLock};
 
@@ -66,7 +66,7 @@ struct OnGpu {
 }
 
 struct PhaseOnGpu {
-    classes: OnceLock<ByRole<Classes>>,
+    classes: OnceLock<ByRole<UploadedClasses>>,
     growth: Mutex<ByRole<Growth>>,
 }
 

@@ -4,7 +4,7 @@ use super::kernels::status::{CROWDED, FIRST_DIGIT, FULLEST, LIGHT, OVERFLOWED, P
 use crate::engines::stars::layout::ByRole;
 use std::num::Wrapping;
 
-pub struct Outcome {
+pub struct Readback {
     /// `None` if anything has overflowed.
     pub subtotal: Option<u128>,
     pub fills: ByRole<Fill>,
@@ -20,7 +20,7 @@ pub struct Fill {
     pub needed: usize,
 }
 
-impl Outcome {
+impl Readback {
     pub fn of(status: &[u32]) -> Self {
         let fill = |start: u32| {
             let stretch = &status[start as usize..][..WORDS_PER_COLOUR as usize];

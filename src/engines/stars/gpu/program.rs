@@ -227,7 +227,7 @@ impl Program {
                 star.lanes
                     .iter()
                     .map(|lane| lane.own_rows)
-                    .map(|[upper, lower]| (lower - upper) << 8 | lower << 4 | upper),
+                    .map(|rows| (rows.lower - rows.upper) << 8 | rows.lower << 4 | rows.upper),
             );
             words.resize(2 + LANES, 0);
             words

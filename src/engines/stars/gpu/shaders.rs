@@ -5,7 +5,7 @@
 
 use super::kernels::finish::{self, Finishing, Shape};
 use super::kernels::grow::{self, Growing};
-use super::kernels::lists::{Masks, Source};
+use super::kernels::lists::{Masks, OldLevel};
 use super::kernels::threads::Team;
 use super::kernels::turn::{self, Turning};
 use cubecl::ir::settings::{Dim3, ExecutionMode};
@@ -54,7 +54,7 @@ impl Kernel {
         let classes = &buffer::<u32>(builder);
         let old = &buffer::<Masks>(builder);
         let bounds = &buffer::<u32>(builder);
-        let source = &Source::declare(builder);
+        let source = &OldLevel::declare(builder);
         if let Self::Grow(team) = self {
             let new = &mut buffer::<Masks>(builder);
             let new_bounds = &mut buffer::<u32>(builder);

@@ -10,7 +10,7 @@ use crate::engines::cells::colour::{Colour, Shade};
 use crate::engines::cells::lattice::{Axis, Lines, MAX_SIDE};
 use crate::engines::cells::placements::Placer;
 use crate::engines::stars::kernels::count_made_up;
-use crate::engines::stars::layout::{ByRole, Classes, LANES, Lane, Side, Star};
+use crate::engines::stars::layout::{ByRole, Classes, LANES, Lane, OwnRows, Side, Star};
 use crate::engines::stars::tasks::Cells;
 use crate::simd::Backend;
 use crate::{Cancel, Error, GpuError, Puzzle};
@@ -67,6 +67,10 @@ fn sets_of(len: usize, lines: usize, random: &mut Rng) -> Vec<Lines> {
 
 fn star(key: &[usize]) -> Star {
     let other_rows: Lines = (0..MAX_SIDE).filter(|row| !key.contains(row)).collect();
-    let lanes = other_rows.pairs().step_by(5).zip(0..LANES).map(|(own_rows, set)| Lane { set, own_rows });
+    let lanes = other_rows
+        .pairs()
+        .step_by(5)
+        .zip(0..LANES)
+        .map(|([upper, lower], set)| Lane { set, own_rows: OwnRows { upper, lower } });
     Star { key: key.to_vec(), lanes: lanes.collect() }
 }

@@ -18,9 +18,10 @@
 //!     add the ways to the tally of the C that the class makes with x and y
 //! ```
 
+use super::grow::Masks;
 use super::tally::Tally;
 use crate::engines::cells::lattice::{Lattice, Lines, MAX_SIDE};
-use crate::engines::stars::layout::{Ending, LANES, Star};
+use crate::engines::stars::layout::{Ending, LANES, OwnRows, Star};
 use fearless_simd::prelude::*;
 use std::ops::Range;
 
@@ -61,31 +62,41 @@ pub struct Columns([Column; MAX_SIDE]);
 
 /// A column crosses at most 16 diagonals of a kind. They have consecutive numbers, so no two need the same byte.
 struct Column {
-    /// For each kind, the bytes whose diagonal is one of the upper 16, and the shuffle into the order of the rows.
-    kinds: [[Blocks; 2]; 2],
+    rising: Crossing,
+    falling: Crossing,
     open_rows: Blocks,
+}
+
+/// How a column crosses the diagonals of one kind.
+struct Crossing {
+    /// The bytes whose diagonal is one of the upper 16.
+    is_high: Blocks,
+    /// The shuffle into the order of the rows.
+    to_rows: Blocks,
 }
 
 impl Columns {
     pub fn new(lattice: &Lattice) -> Self {
         Self(std::array::from_fn(|column| {
             let is_open = |row: usize| lattice.allowed(row).contains(column);
-            let kind = |kind: usize| {
-                let diagonal = |row: usize| {
-                    let both = if is_open(row) { lattice.diagonals(row, column) } else { Default::default() };
-                    usize::from([both.rising, both.falling][kind])
-                };
-                [Blocks::mask(|at| (0..MAX_SIDE).any(|row| diagonal(row) == LANES + at)), Blocks::shuffle(diagonal)]
+            let diagonals = |row| if is_open(row) { lattice.diagonals(row, column) } else { Default::default() };
+            let crossing = |diagonal: &dyn Fn(usize) -> usize| Crossing {
+                is_high: Blocks::mask(|at| (0..MAX_SIDE).any(|row| diagonal(row) == LANES + at)),
+                to_rows: Blocks::shuffle(diagonal),
             };
-            Column { kinds: [kind(0), kind(1)], open_rows: Blocks::mask(is_open) }
+            Column {
+                rising: crossing(&|row| diagonals(row).rising.into()),
+                falling: crossing(&|row| diagonals(row).falling.into()),
+                open_rows: Blocks::mask(is_open),
+            }
         }))
     }
 }
 
 /// A star, as shuffles and masks.
 pub struct Lanes {
-    /// Each lane's upper and lower own row.
-    own_rows: [Blocks; 2],
+    /// The shuffles that give each lane its own rows.
+    own_rows: OwnRows<Blocks>,
     /// For each distance between two columns, the lanes whose own rows are not that far apart.
     at_peace: [Blocks; MAX_SIDE],
 }
@@ -93,9 +104,12 @@ pub struct Lanes {
 impl Lanes {
     pub fn new(star: &Star) -> Self {
         let rows = |lane: usize| star.lanes.get(lane).map(|lane| lane.own_rows);
-        let at_peace = |gap| Blocks::mask(|lane| rows(lane).is_some_and(|[upper, lower]| lower - upper != gap));
+        let at_peace = |gap| Blocks::mask(|lane| rows(lane).is_some_and(|rows| rows.lower - rows.upper != gap));
         Self {
-            own_rows: [0, 1].map(|which| Blocks::shuffle(|lane| rows(lane).map_or(0, |rows| rows[which]))),
+            own_rows: OwnRows {
+                upper: Blocks::shuffle(|lane| rows(lane).unwrap_or_default().upper),
+                lower: Blocks::shuffle(|lane| rows(lane).unwrap_or_default().lower),
+            },
             at_peace: std::array::from_fn(at_peace),
         }
     }
@@ -117,8 +131,14 @@ const FIRST_PASS: usize = 6;
 pub struct Endings {
     columns: Vec<FreeColumn>,
     rights: Vec<RightColumn>,
-    /// For each class, where its columns and the columns to their right are.
-    classes: Vec<[Range<usize>; 2]>,
+    classes: Vec<EndingRanges>,
+}
+
+/// Where the [`ClassEndings`] of one class are.
+#[derive(Clone)]
+struct EndingRanges {
+    columns: Range<usize>,
+    rights: Range<usize>,
 }
 
 /// The column x of some endings. It stays in registers for all of them, which saves a third of the loads.
@@ -140,19 +160,20 @@ impl Endings {
     pub fn add_class(&mut self, endings: &[Ending]) {
         let offset = |column: usize| (column * COLUMN) as u16;
         let columns: Lines = endings.iter().flat_map(|ending| ending.columns).map(usize::from).collect();
-        let starts = (self.columns.len(), self.rights.len());
+        let (first_column, first_right) = (self.columns.len(), self.rights.len());
         for x in columns.iter() {
             let with_x = endings.iter().filter(|ending| usize::from(ending.columns[0]) == x);
             let rights = with_x.map(|ending| (usize::from(ending.columns[1]), ending.c));
             self.columns.push(FreeColumn { offset: offset(x), rights: rights.clone().count() as u16 });
             self.rights.extend(rights.map(|(y, c)| RightColumn { offset: offset(y), gap: offset(y - x), c }));
         }
-        self.classes.push([starts.0..self.columns.len(), starts.1..self.rights.len()]);
+        self.classes
+            .push(EndingRanges { columns: first_column..self.columns.len(), rights: first_right..self.rights.len() });
     }
 
     #[inline(always)]
     pub fn of(&self, class: usize) -> ClassEndings<'_> {
-        let [columns, rights] = self.classes[class].clone();
+        let EndingRanges { columns, rights } = self.classes[class].clone();
         ClassEndings { columns: &self.columns[columns], rights: &self.rights[rights] }
     }
 }
@@ -167,18 +188,19 @@ pub struct ClassEndings<'a> {
 #[repr(align(64))]
 pub struct Finisher {
     vectors: [u8; u16::MAX as usize + COLUMN],
-    own_rows: [Blocks; 2],
+    own_rows: OwnRows<Blocks>,
 }
 
 impl Finisher {
     pub fn new() -> Box<Self> {
-        Box::new(Self { vectors: [0; _], own_rows: [Blocks([0; _]); 2] })
+        Box::new(Self { vectors: [0; _], own_rows: OwnRows { upper: Blocks([0; _]), lower: Blocks([0; _]) } })
     }
 
     pub fn start(&mut self, columns: &Columns, lanes: &Lanes) {
         self.own_rows = lanes.own_rows;
         for ((room, column), at_peace) in self.vectors.chunks_exact_mut(COLUMN).zip(&columns.0).zip(&lanes.at_peace) {
-            let fixed = column.kinds.as_flattened().iter().chain([&column.open_rows, at_peace]);
+            let Column { rising, falling, open_rows } = column;
+            let fixed = [&rising.is_high, &rising.to_rows, &falling.is_high, &falling.to_rows, open_rows, at_peace];
             room.as_chunks_mut().0.iter_mut().zip(fixed).for_each(|(vector, blocks)| *vector = blocks.0);
         }
     }
@@ -188,7 +210,7 @@ impl Finisher {
     pub fn finish<S: Simd>(
         &mut self,
         simd: S,
-        masks: &[Vec<u32>; 2],
+        masks: &Masks,
         mut span: Range<usize>,
         endings: ClassEndings,
         tally: &mut Tally,
@@ -208,7 +230,7 @@ impl Finisher {
     fn passes<S: Simd, const PASSES: usize>(
         &mut self,
         simd: S,
-        masks: &[Vec<u32>; 2],
+        masks: &Masks,
         span: &mut Range<usize>,
         endings: ClassEndings,
         tally: &mut Tally,
@@ -217,7 +239,7 @@ impl Finisher {
         for diagonals in &mut diagonals {
             let starts =
                 [span.start, std::hint::select_unpredictable(span.start + lanes < span.end, span.start + lanes, 0)];
-            *diagonals = [transpose(simd, &masks[0], starts), transpose(simd, &masks[1], starts)];
+            *diagonals = [transpose(simd, &masks.rising, starts), transpose(simd, &masks.falling, starts)];
             span.start += 2 * lanes;
         }
         self.find_open_squares(simd, &diagonals, endings.columns);
@@ -226,7 +248,7 @@ impl Finisher {
 
     #[inline(always)]
     fn find_open_squares<S: Simd>(&mut self, simd: S, passes: &[[[S::u8s; 2]; 2]], columns: &[FreeColumn]) {
-        let own_rows = [self.own_rows[0].load(simd), self.own_rows[1].load(simd)];
+        let own_rows = [self.own_rows.upper.load(simd), self.own_rows.lower.load(simd)];
         for &FreeColumn { offset: column, .. } in columns {
             for (pass, diagonals) in passes.iter().enumerate() {
                 let mut open = self.load(simd, column, OPEN_ROWS);

@@ -6,7 +6,7 @@
 use super::{Cpu, Stop, Workspace};
 use crate::engines::cells::colour::Colour;
 use crate::engines::cells::lattice::{Lattice, Lines};
-use crate::engines::cells::placements::{Placement, Placer, Step};
+use crate::engines::cells::placements::{Placement, Placer, RowToFill};
 use crate::engines::gather::Haul;
 use crate::engines::stars::layout::{ByRole, Role};
 use crate::engines::stars::tasks::Cells;
@@ -20,7 +20,7 @@ use std::sync::Arc;
 const PATTERNS_AT_ONCE: usize = 256;
 
 /// The column of each row that has a queen, and 0 for the other rows.
-type Columns = [u8; Puzzle::MAX_SIZE];
+type QueenColumns = [u8; Puzzle::MAX_SIZE];
 
 /// The index of a set of each colour's query rows, and that of a C.
 type Cell = (ByRole<usize>, usize);
@@ -42,7 +42,7 @@ impl Gatherer {
                 lights.push(columns);
                 if lights.len().is_multiple_of(Haul::AT_ONCE) { self.haul.expect_room(lights.len()) } else { Ok(()) }
             })?;
-            let join = |crowded: Columns| {
+            let join = |crowded: QueenColumns| {
                 let size = colours.light.queries.board_size();
                 boards.extend(
                     lights.iter().map(|light| Board::found(size, std::array::from_fn(|row| light[row] | crowded[row]))),
@@ -66,7 +66,7 @@ impl Gatherer {
 
     /// A task that has no stars overflows too: any of its cells may be live.
     fn live_cells(&self, cells: &Cells, cancel: &Cancel) -> Result<BTreeSet<Cell>, Stop> {
-        let Cpu { layouts, backend, limits, workspaces } = &self.cpu;
+        let Cpu { layouts, backend, sizes, workspaces } = &self.cpu;
         let (sides, mut live) = (layouts.sides(cells).ok_or(Stop::Overflow)?, BTreeSet::new());
         let mut note = |sets, counts: ByRole<&[u32]>| {
             let least = counts.light.iter().zip(counts.crowded).map(|(&light, &crowded)| light.min(crowded));
@@ -75,7 +75,7 @@ impl Gatherer {
                 live.extend(least.zip(0..).filter(|&(least, _)| least > 0).map(|(_, c)| (sets, c)));
             }
         };
-        workspaces.with(|| Workspace::new(*backend, *limits), |it| it.for_each_table(&sides, cancel, &mut note))?;
+        workspaces.with(|| Workspace::new(*backend, *sizes), |it| it.for_each_table(&sides, cancel, &mut note))?;
         Ok(self.haul.expect_room(live.len()).map(|()| live)?)
     }
 }
@@ -87,7 +87,8 @@ impl Executor for Gatherer {
 
     fn memory(&self, threads: usize) -> u64 {
         // A tree takes up to twice the size of its cells.
-        self.cpu.memory(threads) + (threads * self.haul.room * (2 * size_of::<Cell>() + size_of::<Columns>())) as u64
+        self.cpu.memory(threads)
+            + (threads * self.haul.room * (2 * size_of::<Cell>() + size_of::<QueenColumns>())) as u64
     }
 
     fn open_groups(&self, threads: usize) -> usize {
@@ -122,7 +123,7 @@ impl<'a> ColourLister<'a> {
         set: usize,
         seed: usize,
         c: usize,
-        mut visit: impl FnMut(Columns) -> Result<(), Cancelled>,
+        mut visit: impl FnMut(QueenColumns) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
         let (colour @ Colour { queries, patterns, .. }, (sets, seeds)) =
             (self.colour, self.cells.rows_of(self.colour.shade));
@@ -141,7 +142,7 @@ impl<'a> ColourLister<'a> {
             let starts = some_patterns.iter().zip(0..u16::MAX).map(|(&it, tag)| Placement { free_columns, tag, ..it });
             self.placer.extend(queries, steps(queries, query_rows), starts);
             for both in self.placer.placements() {
-                let mut columns = Columns::default();
+                let mut columns = QueenColumns::default();
                 decode(queries, query_rows, both.code, &mut columns);
                 decode(patterns, pattern_rows, some_patterns[usize::from(both.tag)].code, &mut columns);
                 visit(columns)?;
@@ -152,11 +153,11 @@ impl<'a> ColourLister<'a> {
 }
 
 /// The steps that fill `rows`. They give a code with four bits for each row of the lattice.
-fn steps(lattice: &Lattice, rows: Lines) -> impl Iterator<Item = Step> {
-    rows.iter().map(|row| Step { row, allowed: lattice.allowed(row), digit: 1 << (4 * row) })
+fn steps(lattice: &Lattice, rows: Lines) -> impl Iterator<Item = RowToFill> {
+    rows.iter().map(|row| RowToFill { row, allowed: lattice.allowed(row), digit: 1 << (4 * row) })
 }
 
-fn decode(lattice: &Lattice, rows: Lines, code: u64, columns: &mut Columns) {
+fn decode(lattice: &Lattice, rows: Lines, code: u64, columns: &mut QueenColumns) {
     for row in rows.iter() {
         let column = lattice.allowed(row).iter().nth((code >> (4 * row) & 15) as usize).unwrap_or_default();
         // A column is below 32.

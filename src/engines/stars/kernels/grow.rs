@@ -19,6 +19,7 @@
 //! ```
 
 use super::finish::bit_of;
+use crate::bits::below;
 use crate::engines::cells::lattice::Lattice;
 use crate::engines::cells::placements::Placement;
 use crate::engines::stars::layout::{NO_QUEEN, Parent};
@@ -45,7 +46,7 @@ const AHEAD: usize = 2;
 /// No stored class may be longer. A class has at most 14 parents, so neither its placements nor its steps reach 2^16.
 pub const MOST_IN_CLASS: usize = 4096;
 
-/// More than the 12,870 classes of a level at n=32. A power of two, so that a remainder can replace the bounds check.
+/// More than the 12,870 classes of a level at n=32. A power of two, for [`below`].
 const MOST_CLASSES: usize = 1 << 14;
 
 /// Room that any 16-bit index stays within, with a vector to spare. That saves the inner loops a bounds check.
@@ -55,9 +56,9 @@ type Window = [u32; (1 << 16) + WIDEST];
 pub const SPARE_BYTES: usize = 2 * size_of::<Window>() + MOST_CLASSES * size_of::<Span>();
 
 /// For each column of a row, and for [`NO_QUEEN`], the two diagonals that a queen there needs.
-pub struct Row([[u32; 2]; 1 << COLUMN_BITS]);
+pub struct RowSquares([[u32; 2]; 1 << COLUMN_BITS]);
 
-impl Row {
+impl RowSquares {
     /// With `None`, only [`NO_QUEEN`] is open. A closed square needs every diagonal. No placement leaves them all free,
     /// as only phases with at least two queens in a pattern have stars.
     pub fn new(lattice: &Lattice, row: Option<usize>) -> Self {
@@ -73,14 +74,20 @@ impl Row {
 
 /// The placements of some classes of one level. The lists only ever grow, and may be longer than what is in them.
 pub struct Lists {
-    /// The rising and the falling masks.
-    pub masks: [Vec<u32>; 2],
+    pub masks: Masks,
     spans: Box<[Span; MOST_CLASSES]>,
     classes: usize,
     /// The placements in it, the dead ones included.
     pub len: usize,
     /// The length of the longest class.
     pub longest: usize,
+}
+
+/// For each placement, the diagonals of each kind that its queens leave free. The two lists are equally long.
+#[derive(Default)]
+pub struct Masks {
+    pub rising: Vec<u32>,
+    pub falling: Vec<u32>,
 }
 
 /// Where a class is, in the form that listing its steps needs.
@@ -106,10 +113,10 @@ struct Tested<S: Simd> {
 
 impl<S: Simd> Tested<S> {
     #[inline(always)]
-    fn new(simd: S, old: [&[u32]; 2], row: &Row, step: u32) -> Self {
+    fn new(simd: S, [rising, falling]: [&[u32]; 2], row: &RowSquares, step: u32) -> Self {
         let (at, [up, down]) = ((step >> COLUMN_BITS) as usize, row.0[step as usize % (1 << COLUMN_BITS)]);
-        let rising = S::u32s::from_slice(simd, &old[0][at..at + S::u32s::LEN]);
-        let falling = S::u32s::from_slice(simd, &old[1][at..at + S::u32s::LEN]);
+        let rising = S::u32s::from_slice(simd, &rising[at..at + S::u32s::LEN]);
+        let falling = S::u32s::from_slice(simd, &falling[at..at + S::u32s::LEN]);
         Self { children: [rising ^ up, falling ^ down], has_room: (!rising & up | !falling & down).simd_eq(0) }
     }
 }
@@ -124,9 +131,9 @@ impl Lists {
     pub fn plant<S: Simd>(&mut self, _: S, patterns: &[Placement]) {
         self.clear();
         let free = |taken| !crate::bits::ones(taken).fold(0, |bits, diagonal| bits | 1 << bit_of(diagonal));
-        for (window, kind) in self.windows().into_iter().zip(0..) {
-            window.iter_mut().zip(patterns).for_each(|(mask, it)| *mask = free([it.rising, it.falling][kind]));
-        }
+        let [rising, falling] = self.windows();
+        rising.iter_mut().zip(patterns).for_each(|(mask, pattern)| *mask = free(pattern.rising));
+        falling.iter_mut().zip(patterns).for_each(|(mask, pattern)| *mask = free(pattern.falling));
         self.end_class::<S>(patterns.len());
     }
 
@@ -148,14 +155,14 @@ impl Lists {
         &mut self,
         simd: S,
         old: &Self,
-        row: &Row,
+        row: &RowSquares,
         parents: &[Parent],
         each: usize,
         steps: &mut Steps,
     ) {
         steps.list(simd, old, parents, each);
         // With one length for both, one bounds check serves both.
-        let old = [&old.masks[0][..], &old.masks[1][..old.masks[0].len()]];
+        let old = [&old.masks.rising[..], &old.masks.falling[..old.masks.rising.len()]];
         let mut tested: [_; AHEAD] =
             [Tested::new(simd, old, row, steps.steps[0]), Tested::new(simd, old, row, steps.steps[1])];
         // `tested` runs on from class to class: a class packs its own steps, while it tests those `AHEAD` of them.
@@ -179,7 +186,7 @@ impl Lists {
             window[len..len + S::u32s::LEN].fill(DEAD);
         }
         let vectors = len.div_ceil(S::u32s::LEN);
-        self.spans[self.classes % MOST_CLASSES] =
+        self.spans[below::<MOST_CLASSES>(self.classes)] =
             Span { first_step: (self.len as u32) << COLUMN_BITS, vectors: vectors as u16 };
         self.classes += 1;
         self.len += vectors * S::u32s::LEN;
@@ -190,17 +197,17 @@ impl Lists {
     #[inline(always)]
     fn windows(&mut self) -> [&mut Window; 2] {
         let room = self.len + size_of::<Window>() / size_of::<u32>();
-        if self.masks[0].len() < room {
+        if self.masks.rising.len() < room {
             self.make_room(room);
         }
-        let [rising, falling] = &mut self.masks;
+        let Masks { rising, falling } = &mut self.masks;
         let window = |masks| <[u32]>::first_chunk_mut(masks).expect("there is room");
         [window(&mut rising[self.len..room]), window(&mut falling[self.len..room])]
     }
 
     #[cold]
     fn make_room(&mut self, room: usize) {
-        for masks in &mut self.masks {
+        for masks in [&mut self.masks.rising, &mut self.masks.falling] {
             masks.reserve_exact(room + room / 8 - masks.len());
             masks.resize(room + room / 8, DEAD);
         }
@@ -226,7 +233,7 @@ impl Steps {
         let (offsets, mut len) = (S::u32s::from_fn(simd, |lane| (lane as u32 * lanes) << COLUMN_BITS), 0u16);
         for (parents, end) in parents.chunks_exact(each).zip(&mut self.ends) {
             for parent in parents {
-                let Span { first_step, vectors } = old.spans[usize::from(parent.class) % MOST_CLASSES];
+                let Span { first_step, vectors } = old.spans[below::<MOST_CLASSES>(parent.class.into())];
                 let mut steps = offsets + (first_step | u32::from(parent.column));
                 // A vector of steps is nearly always enough. Those that are too many are overwritten.
                 steps.store_slice(&mut self.steps[len.into()..][..S::u32s::LEN]);

@@ -22,7 +22,7 @@ use crate::run::{Cancel, Cancelled, Executor, Group, Reusable, Task};
 use crate::simd::{Backend, vectorize};
 use finish::Lanes;
 use grow::MOST_IN_CLASS;
-use model::Limits;
+use model::BufferSizes;
 use seed::{Grower, Prepared, Stop};
 use std::mem::replace;
 use std::sync::Arc;
@@ -30,20 +30,20 @@ use std::sync::Arc;
 pub struct Cpu {
     layouts: Arc<Layouts>,
     backend: Backend,
-    limits: Limits,
+    sizes: BufferSizes,
     workspaces: Reusable<Workspace>,
 }
 
 /// The buffers of one thread.
 struct Workspace {
     backend: Backend,
-    seeds: Seeds,
+    seeds: SeedCounter,
     /// The light colour's counts, in order of its sets, then of its seeds, then of C. A light colour has at most eight
     /// queens on each lattice, and 8! × 8! fits 32 bits.
     stored: Vec<u32>,
 }
 
-struct Seeds {
+struct SeedCounter {
     placer: Placer,
     patterns: Vec<Placement>,
     grower: Grower,
@@ -51,7 +51,7 @@ struct Seeds {
 
 impl Cpu {
     pub fn new(layouts: Arc<Layouts>, backend: Backend) -> Self {
-        Self { limits: Limits::new(&layouts.tasks), layouts, backend, workspaces: Reusable::default() }
+        Self { sizes: BufferSizes::new(&layouts.tasks), layouts, backend, workspaces: Reusable::default() }
     }
 
     pub fn count(&self, task: Task, cancel: &Cancel) -> Result<u128, Cancelled> {
@@ -59,7 +59,7 @@ impl Cpu {
     }
 
     pub fn count_cells(&self, cells: &Cells, cancel: &Cancel) -> Result<u128, Cancelled> {
-        let new_workspace = || Workspace::new(self.backend, self.limits);
+        let new_workspace = || Workspace::new(self.backend, self.sizes);
         let count = |sides| self.workspaces.with(new_workspace, |workspace| workspace.count(&sides, cancel));
         match self.layouts.sides(cells).map(count) {
             Some(Ok(subtotal)) => Ok(subtotal),
@@ -75,15 +75,15 @@ impl Cpu {
 /// The subtotal of a small task that belongs to no puzzle. `None` if the task is not small.
 #[cfg(feature = "gpu")]
 pub fn count_made_up(sides: &Sides) -> Option<u128> {
-    let limits = Limits { level: model::ROOM, sets_c: sides.light.cells.c.len(), stored: 0 };
-    Workspace::new(Backend::best(), limits).count(sides, &Cancel::new()).ok()
+    let sizes = BufferSizes { level: model::ROOM, sets_c: sides.light.cells.c.len(), stored: 0 };
+    Workspace::new(Backend::best(), sizes).count(sides, &Cancel::new()).ok()
 }
 
 impl Workspace {
-    fn new(backend: Backend, limits: Limits) -> Self {
-        let grower = Grower::new(backend, limits.level, limits.sets_c);
-        let seeds = Seeds { placer: Placer::new(backend), patterns: vec![], grower };
-        Self { backend, seeds, stored: Vec::with_capacity(limits.stored) }
+    fn new(backend: Backend, sizes: BufferSizes) -> Self {
+        let grower = Grower::new(backend, sizes.level, sizes.sets_c);
+        let seeds = SeedCounter { placer: Placer::new(backend), patterns: vec![], grower };
+        Self { backend, seeds, stored: Vec::with_capacity(sizes.stored) }
     }
 
     fn count(&mut self, sides: &Sides, cancel: &Cancel) -> Result<u128, Stop> {
@@ -100,7 +100,7 @@ impl Workspace {
 
     fn for_each_table(&mut self, sides: &Sides, cancel: &Cancel, visit: &mut VisitTables) -> Result<(), Stop> {
         let prepared = ByRole::from_fn(|role| Prepared::new(&sides[role]));
-        let pairs = Limits::pairs_of_stars(sides.light.cells.c.len());
+        let pairs = BufferSizes::pairs_of_stars(sides.light.cells.c.len());
         // Each tile grows its seeds' first levels again, and those of the crowded colour cost more.
         let mut tiles = sides.tiles(pairs, (2 * pairs / 3).isqrt());
         tiles.try_for_each(|tile| self.count_tile(&prepared, tile, cancel, visit))
@@ -134,7 +134,7 @@ impl Workspace {
 /// may come in several parts, which add up.
 type VisitTables<'a> = dyn FnMut(ByRole<usize>, ByRole<&[u32]>) + 'a;
 
-impl Seeds {
+impl SeedCounter {
     /// Counts some `stars` with each of some `seeds`. `take` gets the places of a set among those of the stars
     /// and of a seed, with some or all of their count for each C.
     fn count(
@@ -175,7 +175,7 @@ impl Executor for Cpu {
     }
 
     fn memory(&self, threads: usize) -> u64 {
-        self.layouts.most_bytes() + threads as u64 * self.limits.bytes_per_thread(&self.layouts)
+        self.layouts.most_bytes() + threads as u64 * self.sizes.bytes_per_thread(&self.layouts)
     }
 
     /// Its groups hold no data, and may have a single task.

@@ -42,7 +42,7 @@ const FIXED_BYTES: usize = 4 << 20;
 
 /// The sizes of a thread's buffers.
 #[derive(Clone, Copy)]
-pub struct Limits {
+pub struct BufferSizes {
     /// The placements in a level.
     pub level: usize,
     pub sets_c: usize,
@@ -50,7 +50,7 @@ pub struct Limits {
     pub stored: usize,
 }
 
-impl Limits {
+impl BufferSizes {
     pub fn new(tasks: &Tasks) -> Self {
         let phases = tasks.split.phases.iter().zip(&tasks.blocks);
         let stored = phases

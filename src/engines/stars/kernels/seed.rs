@@ -1,7 +1,7 @@
 //! One seed through some stars: growing their keys, and finishing each.
 
 use super::finish::{Columns, Endings, Finisher, Lanes};
-use super::grow::{Lists, MOST_IN_CLASS, Row, Steps};
+use super::grow::{Lists, MOST_IN_CLASS, RowSquares, Steps};
 use super::tally::Tally;
 use crate::engines::cells::placements::Placement;
 use crate::engines::stars::layout::{Side, Star};
@@ -13,7 +13,7 @@ pub struct Prepared<'a> {
     pub side: &'a Side<'a>,
     columns: Columns,
     /// Each row of the query lattice, and last one with no queen.
-    rows: Vec<Row>,
+    rows: Vec<RowSquares>,
     /// The endings that make one of the task's sets C.
     endings: Endings,
 }
@@ -25,7 +25,7 @@ impl<'a> Prepared<'a> {
         for all in &side.classes.endings {
             endings.add_class(&all[..all.partition_point(|ending| usize::from(ending.c) < sets_c)]);
         }
-        let rows = (0..lattice.rows.len()).map(Some).chain([None]).map(|row| Row::new(lattice, row)).collect();
+        let rows = (0..lattice.rows.len()).map(Some).chain([None]).map(|row| RowSquares::new(lattice, row)).collect();
         Self { side, columns: Columns::new(lattice), rows, endings }
     }
 }

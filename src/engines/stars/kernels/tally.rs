@@ -4,6 +4,7 @@
 //! are carried to 32 bits. That cannot wrap: a placement of the last stored level, which has fewer than 2^29, lacks
 //! three queens, and so has at most six ways to end in one C.
 
+use crate::bits::below;
 use crate::engines::stars::layout::LANES;
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u16x16, u32x16};
@@ -11,7 +12,7 @@ use fearless_simd::{u8x16, u16x16, u32x16};
 /// The widest vector.
 const ALIGNMENT: usize = 64;
 
-/// More than the 12,870 sets C of n=32. A power of two, so that a remainder can replace the bounds check.
+/// More than the 12,870 sets C of n=32. A power of two, for [`below`].
 const MOST_C: usize = 1 << 14;
 
 #[derive(Clone, Copy, Default)]
@@ -36,7 +37,7 @@ impl Bytes<'_> {
     /// Returns the sum.
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, simd: S, c: u16, ways: S::u8s) -> S::u8s {
-        let at = usize::from(c) % MOST_C * S::u8s::LEN;
+        let at = below::<MOST_C>(c.into()) * S::u8s::LEN;
         let bytes = &mut self.0[at..at + S::u8s::LEN];
         let sum = ways + S::u8s::from_slice(simd, bytes);
         sum.store_slice(bytes);

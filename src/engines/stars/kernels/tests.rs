@@ -25,7 +25,7 @@ fn every_task_has_the_subtotal_of_its_definition_even_if_its_levels_overflow() {
         for (backend, level) in Backend::available().flat_map(|backend| [1 << 20, 100, 0].map(|level| (backend, level)))
         {
             let mut cpu = cpu(&puzzle, backend);
-            cpu.limits.level = level;
+            cpu.sizes.level = level;
             let counted: Vec<_> = listed(&tasks).into_iter().map(|task| cpu.count(task, &Cancel::new())).collect();
             assert_eq!(counted, defined, "{puzzle:?} {backend:?} {level}");
         }
@@ -39,7 +39,9 @@ fn a_corner_of_a_task_of_each_phase_of_large_boards_has_the_subtotal_of_its_defi
     for size in [23, 25, 27, 30] {
         let cpu = cpu(&Puzzle::new(size).unwrap(), Backend::best());
         let tasks = &cpu.layouts.tasks;
-        for phase in (0..tasks.blocks.len()).filter(|&it| tasks.split.phases[it].queens.iter().all(|it| it[0] <= 9)) {
+        for phase in
+            (0..tasks.blocks.len()).filter(|&it| tasks.split.phases[it].queens.iter().all(|it| it.in_query <= 9))
+        {
             let cells = corner_of(tasks, phase, 3);
             let defined =
                 cells.count_one_by_one(&tasks.split.colours, &mut Placer::new(Backend::best()), &Cancel::new());

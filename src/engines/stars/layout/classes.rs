@@ -23,7 +23,7 @@ pub struct Ending {
 }
 
 /// The classes of one size, in order of the first C that each leads to.
-pub struct Level {
+pub struct LevelClasses {
     pub classes: Vec<Lines>,
     pub first_c: Vec<u16>,
     /// The same number for each class.
@@ -32,7 +32,7 @@ pub struct Level {
 
 pub struct Classes {
     /// From no columns to as many as a key has.
-    pub levels: Vec<Level>,
+    pub levels: Vec<LevelClasses>,
     /// For each class of the last level, in order of C.
     pub endings: Vec<Vec<Ending>>,
     /// The columns that any C has.
@@ -60,7 +60,7 @@ impl Classes {
                 }
             }
             larger.clone_from(&classes);
-            levels.push(Level { classes, first_c, parents: vec![] });
+            levels.push(LevelClasses { classes, first_c, parents: vec![] });
         }
         levels.reverse();
         levels.pop();
@@ -100,7 +100,7 @@ impl Classes {
     }
 }
 
-impl Level {
+impl LevelClasses {
     /// How many classes lead to one of the first `sets_c` sets C.
     pub fn needed(&self, sets_c: usize) -> usize {
         self.first_c.partition_point(|&c| usize::from(c) < sets_c)

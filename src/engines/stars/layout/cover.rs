@@ -36,19 +36,26 @@ pub struct Star {
 pub struct Lane {
     /// Its index in its block.
     pub set: usize,
-    /// Its two rows beside the key, the upper first.
-    pub own_rows: [usize; 2],
+    pub own_rows: OwnRows<usize>,
+}
+
+/// Something for each of the two rows that a set has beside the key.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OwnRows<T> {
+    pub upper: T,
+    pub lower: T,
 }
 
 /// Covers `sets`, which have equally many rows and at least two. The search takes so many `steps`.
 pub fn cover(axis: Axis, sets: &[Lines], steps: usize) -> Vec<Star> {
     let problem = Problem::new(axis, sets);
-    let mut dealt = Search::new(&problem).run(steps);
+    let mut dealt = CoverSearch::new(&problem).run(steps);
     let mut stars = vec![];
     order(axis, &problem, &mut dealt, &mut vec![], &mut |key, members| {
         let lane = |&set: &usize| {
             let mut own = sets[set].iter().filter(|row| !key.contains(row));
-            Lane { set, own_rows: [(); 2].map(|()| own.next().expect("a key lacks two rows")) }
+            let mut next = || own.next().expect("a key lacks two rows");
+            Lane { set, own_rows: OwnRows { upper: next(), lower: next() } }
         };
         stars.push(Star { key: key.to_vec(), lanes: members.iter().map(lane).collect() });
     });
@@ -85,7 +92,7 @@ fn order(
     }
 }
 
-struct Key {
+struct Candidate {
     rows: Lines,
     /// The sets that contain these rows.
     sets: Vec<usize>,
@@ -93,7 +100,7 @@ struct Key {
 }
 
 struct Problem {
-    keys: Vec<Key>,
+    keys: Vec<Candidate>,
     /// For each set, the keys that it contains.
     keys_of: Vec<Vec<usize>>,
 }
@@ -109,7 +116,7 @@ impl Problem {
         // A queen on an outer row attacks less, and leaves more placements alive.
         let widest = (2 * axis.len()).pow(2) as f32;
         let row_cost = |row: usize| 1.0 + OUTER_ROW_COST * axis.spread(Lines(1 << row)) as f32 / widest;
-        let key = |(rows, sets): (Lines, _)| Key { rows, sets, cost: rows.iter().map(row_cost).product() };
+        let key = |(rows, sets): (Lines, _)| Candidate { rows, sets, cost: rows.iter().map(row_cost).product() };
         let (keys, mut keys_of): (Vec<_>, _) = (served.into_iter().map(key).collect(), vec![vec![]; sets.len()]);
         for (index, key) in keys.iter().enumerate() {
             key.sets.iter().for_each(|&set| keys_of[set].push(index));
@@ -157,7 +164,7 @@ fn seat(set: usize, hands_of: &[Vec<usize>], tried: &mut [bool], hands: &mut [Ha
     false
 }
 
-struct Search<'a> {
+struct CoverSearch<'a> {
     problem: &'a Problem,
     chosen: Vec<usize>,
     /// For each set, how many chosen keys serve it, and how urgent it is.
@@ -172,7 +179,7 @@ struct Search<'a> {
     moved: Vec<usize>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> CoverSearch<'a> {
     fn new(problem: &'a Problem) -> Self {
         let sets = problem.keys_of.len();
         Self {

@@ -13,7 +13,7 @@ mod role;
 pub use classes::{Classes, Ending, NO_QUEEN, Parent};
 #[cfg(feature = "gpu")]
 pub use cover::Lane;
-pub use cover::{LANES, Star};
+pub use cover::{LANES, OwnRows, Star};
 pub use role::{ByRole, Role};
 
 use super::tasks::{Cells, Tasks};
@@ -51,7 +51,7 @@ impl Layouts {
         let bytes = |(phase, blocks): (&Phase, &[Vec<Vec<Choice>>; 2])| {
             let covered = blocks.iter().flatten().map(|block| block.len() * (block.len() / COVER_STEP + 2) / 2);
             BYTES_PER_COVERED_SET * covered.sum::<usize>()
-                + phase.queens.iter().map(|it| self.class_bytes(phase, it[0])).sum::<usize>()
+                + phase.queens.iter().map(|it| self.class_bytes(phase, it.in_query)).sum::<usize>()
         };
         phases.map(bytes).sum::<usize>() as u64
     }
@@ -66,7 +66,7 @@ impl Layouts {
     /// Whether the tasks of a phase have stars. That takes two queens on each query lattice, which only small boards
     /// can lack.
     pub fn has_stars(&self, phase: usize) -> bool {
-        self.tasks.split.phases[phase].queens.iter().all(|&[queries, _]| queries >= 2)
+        self.tasks.split.phases[phase].queens.iter().all(|queens| queens.in_query >= 2)
     }
 
     pub fn colour(&self, phase: usize, role: Role) -> &Colour {
@@ -101,7 +101,7 @@ pub struct Layout {
 impl Layout {
     fn new(tasks: &Tasks, phase_index: usize, colour: &Colour) -> Self {
         let (phase, shade) = (&tasks.split.phases[phase_index], colour.shade);
-        let (lattice, [queens, _]) = (&colour.queries, phase.queens[shade as usize]);
+        let (lattice, queens) = (&colour.queries, phase.queens[shade as usize].in_query);
         let forced_rows: Lines = forced_rows(&tasks.split.open, lattice).take(queens - 2).collect();
         let forced_columns = forced_rows.iter().fold(0, |columns, row| columns | lattice.allowed(row).0);
         let columns = |c: &Choice| Lines(colour.takes(lattice.columns, c.lines).0 & !forced_columns);

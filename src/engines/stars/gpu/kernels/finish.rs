@@ -20,7 +20,7 @@
 //!         crowded colour:  subtotal += ways × tally[seed, C, lane]
 //! ```
 
-use super::lists::{FALLING, Masks, RISING, Reader, Source, first_bound, piece_of};
+use super::lists::{FALLING, ListReader, Masks, OldLevel, RISING, first_bound, piece_of};
 use super::status::{FIRST_DIGIT, OVERFLOWED, PLACES, report_end};
 use super::threads::{Exchange, Team};
 use cubecl::prelude::*;
@@ -82,7 +82,7 @@ pub fn finish(
     tally: &mut [Atomic<u32>],
     turned: &[u32],
     status: &mut [Atomic<u32>],
-    source: &Source,
+    source: &OldLevel,
     finishing: &Finishing,
     #[comptime] shape: Shape,
 ) {
@@ -122,7 +122,7 @@ pub fn finish(
         squares[round] = (entry >> (16 + lane) & 1) << 31 | (falling % 32) << 8 | (rising % 32);
     }
 
-    let mut list = Reader::new(comptime!(shape.team));
+    let mut list = ListReader::new(comptime!(shape.team));
     let mut open = Shared::<[u32]>::new_slice(comptime!(32 * free.div_ceil(2)));
     let mut sums = Array::<u32>::new(comptime!(pairs.div_ceil(2)));
     let mut subtotal = Array::<u32>::new(2usize);

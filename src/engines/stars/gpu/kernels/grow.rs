@@ -18,7 +18,7 @@
 //!     for each placement, and each of its open columns: write it to that piece, with the queen added
 //! ```
 
-use super::lists::{FALLING, Masks, RISING, Reader, Source, first_bound, masks, piece_of};
+use super::lists::{FALLING, ListReader, Masks, OldLevel, RISING, first_bound, masks, piece_of};
 use super::status::{COUNTER_SPACING, FIRST_COUNTER, FULLEST, OVERFLOWED, PARTS, report_end};
 use super::threads::{Exchange, Team};
 use cubecl::prelude::*;
@@ -52,7 +52,7 @@ pub fn grow(
     new: &mut [Masks],
     new_bounds: &mut [u32],
     status: &mut [Atomic<u32>],
-    source: &Source,
+    source: &OldLevel,
     growing: &Growing,
     #[comptime] team: Team,
 ) {
@@ -71,7 +71,7 @@ pub fn grow(
     let leading_on = exchange.running_sum(u32::cast_from(leads_on) << (UNIT_POS % 16));
     let wanted = exchange.fetch(leading_on, 15u32) & row >> 16;
 
-    let mut list = Reader::new(team);
+    let mut list = ListReader::new(team);
     let ends = Shared::<[Atomic<u32>]>::new_slice(comptime!(team.threads));
     // Loads are started a turn ahead of their use, here and below, to hide the wait for memory.
     let mut piece = piece_of(old_bounds, source, first_bound, CUBE_POS_Y);
@@ -132,7 +132,7 @@ fn open_columns(placement: Masks, shifts: Masks, wanted: u32) -> u32 {
 }
 
 #[cube]
-fn counter_at(source: &Source, set: u32, part: u32) -> usize {
+fn counter_at(source: &OldLevel, set: u32, part: u32) -> usize {
     (source.status + FIRST_COUNTER + (set * PARTS + part) * COUNTER_SPACING) as usize
 }
 
@@ -141,7 +141,7 @@ fn counter_at(source: &Source, set: u32, part: u32) -> usize {
 #[cube]
 fn reserve(
     status: &mut [Atomic<u32>],
-    source: &Source,
+    source: &OldLevel,
     growing: &Growing,
     part: u32,
     len: u32,

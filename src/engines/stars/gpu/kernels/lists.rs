@@ -27,7 +27,7 @@ pub fn masks(rising: u32, falling: u32) -> Masks {
 
 arguments! {
     /// Where a launch finds its classes and their placements.
-    pub struct Source {
+    pub struct OldLevel {
         /// In the table of classes: where the parents start. A parent is the index of a bound.
         pub parents: u32,
         pub parents_per_class: u32,
@@ -51,7 +51,7 @@ pub struct Piece {
 
 /// The index of the bound where this thread's piece starts, for the first root of the `old_node`.
 #[cube]
-pub fn first_bound(classes: &[u32], source: &Source, old_node: u32) -> u32 {
+pub fn first_bound(classes: &[u32], source: &OldLevel, old_node: u32) -> u32 {
     let mut bound = source.first_bound + old_node * source.roots * source.bounds_per_root;
     if UNIT_POS < source.parents_per_class {
         bound += classes[(source.parents + CUBE_POS_X * source.parents_per_class + UNIT_POS) as usize];
@@ -61,7 +61,7 @@ pub fn first_bound(classes: &[u32], source: &Source, old_node: u32) -> u32 {
 
 /// This thread's piece for one root. It is empty if there is no such parent or root.
 #[cube]
-pub fn piece_of(bounds: &[u32], source: &Source, first_bound: u32, root: u32) -> Piece {
+pub fn piece_of(bounds: &[u32], source: &OldLevel, first_bound: u32, root: u32) -> Piece {
     let mut start = 0u32;
     let mut end = 0u32;
     if (UNIT_POS < source.parents_per_class) & (root < source.roots) {
@@ -79,16 +79,16 @@ const OFFSET: usize = 1;
 
 /// Reads the list of one class and root, from front to back.
 #[derive(CubeType)]
-pub struct Reader {
+pub struct ListReader {
     pieces: Shared<[Joined]>,
     /// The index of the piece that this thread has come to. It is an array so that CubeCL can change it in place.
     cursor: Array<u32>,
 }
 
 #[cube]
-impl Reader {
-    pub fn new(#[comptime] team: Team) -> Reader {
-        Reader { pieces: Shared::<[Joined]>::new_slice(comptime!(team.threads)), cursor: Array::<u32>::new(1usize) }
+impl ListReader {
+    pub fn new(#[comptime] team: Team) -> ListReader {
+        ListReader { pieces: Shared::<[Joined]>::new_slice(comptime!(team.threads)), cursor: Array::<u32>::new(1usize) }
     }
 
     /// Strings the threads' pieces together, and returns the length of the list.
