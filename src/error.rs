@@ -52,6 +52,10 @@ pub enum Error {
     )]
     UniqueWithConstraints,
 
+    /// Symmetric solutions were asked of a puzzle with constraints, of a GPU, or of an engine other than `backtrack`.
+    #[error("symmetric solutions are counted only on an empty board, by the backtrack engine on a CPU")]
+    Symmetric,
+
     /// The thread count is 0 or above [`MAX_THREADS`].
     #[error("cannot use {0} threads; choose 1 to {MAX_THREADS}")]
     Threads(usize),

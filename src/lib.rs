@@ -37,6 +37,7 @@ mod puzzle;
 mod run;
 mod saved;
 mod simd;
+mod subject;
 #[doc(hidden)]
 pub mod text;
 
@@ -55,6 +56,7 @@ pub use run::cpu_name;
 pub use run::{Cancel, MAX_THREADS, Progress, Shard, usable_cpus};
 pub use saved::SavedWork;
 pub use simd::InstructionSet;
+pub use subject::Subject;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

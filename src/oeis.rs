@@ -8,7 +8,7 @@ pub struct Sequence {
     /// Its number in the OEIS.
     pub id: &'static str,
     /// The size of its first board.
-    first: usize,
+    pub first: usize,
     values: &'static [u128],
 }
 
@@ -88,4 +88,46 @@ pub const UNIQUE: Sequence = Sequence {
         2_789_712_466_510_289,
         29_363_495_934_315_694,
     ],
+};
+
+/// Solutions that a half turn leaves unchanged. It starts at n=1.
+pub const HALF_TURN: Sequence = Sequence {
+    id: "A032522",
+    first: 1,
+    values: &[
+        1,
+        0,
+        0,
+        2,
+        2,
+        4,
+        8,
+        4,
+        16,
+        12,
+        48,
+        80,
+        136,
+        420,
+        1_240,
+        3_000,
+        8_152,
+        18_104,
+        44_184,
+        144_620,
+        375_664,
+        1_250_692,
+        3_581_240,
+        11_675_080,
+        34_132_592,
+        115_718_268,
+        320_403_024,
+    ],
+};
+
+/// Solutions that a quarter turn leaves unchanged.
+pub const QUARTER_TURN: Sequence = Sequence {
+    id: "A033148",
+    first: 0,
+    values: &[1, 1, 0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128, 0, 0, 480, 704, 0, 0, 3_328, 3_264, 0, 0],
 };

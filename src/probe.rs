@@ -3,14 +3,14 @@
 use crate::engines::Request;
 use crate::run::Plan;
 use crate::simd::Backend;
-use crate::{Cancel, Engine, Error, InstructionSet, Puzzle, Shard};
+use crate::{Cancel, Engine, Error, InstructionSet, Puzzle, Shard, Subject};
 
 /// The tasks of one count.
 pub struct Probe(Plan);
 
 impl Probe {
     pub fn new(puzzle: Puzzle, engine: Engine, set: InstructionSet) -> Result<Self, Error> {
-        Ok(Self(Request { puzzle, unique: false, engine }.outline(Backend::new(set)?).plan(&Cancel::new())?))
+        Ok(Self(Request { puzzle, subject: Subject::All, engine }.outline(Backend::new(set)?).plan(&Cancel::new())?))
     }
 
     /// The tasks of each group, in the order of work.

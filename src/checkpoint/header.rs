@@ -3,7 +3,7 @@
 use super::CheckpointError;
 use crate::engines::Request;
 use crate::run::Task;
-use crate::{Puzzle, Shard, Square};
+use crate::{Puzzle, Shard, Square, Subject};
 
 /// The format that this release writes. It reads all earlier ones.
 pub const FORMAT: u32 = 3;
@@ -69,12 +69,13 @@ impl Header {
     }
 
     fn fields(&self, format: u32) -> String {
-        let Self { request: Request { puzzle, unique, engine }, shard, tasks, fingerprint } = self;
+        let Self { request: Request { puzzle, subject, engine }, shard, tasks, fingerprint } = self;
         let list =
             |squares: &mut dyn Iterator<Item = Square>| -> String { squares.map(|it| format!(" {it}")).collect() };
         let (size, queens, blocked) = (puzzle.size(), list(&mut puzzle.queens()), list(&mut puzzle.blocked()));
+        let subject = line_of(*subject);
         format!(
-            "{MAGIC}{format}\nsize {size}\nqueens{queens}\nblocked{blocked}\nunique {unique}\nengine {engine}\n\
+            "{MAGIC}{format}\nsize {size}\nqueens{queens}\nblocked{blocked}\n{subject}\nengine {engine}\n\
              shard {shard}\ntasks {tasks}\nfingerprint {fingerprint:08x}\n"
         )
     }
@@ -87,14 +88,20 @@ impl Header {
         let puzzle = squares("queens")?.into_iter().try_fold(puzzle, Puzzle::with_queen).ok()?;
         let puzzle = squares("blocked")?.into_iter().try_fold(puzzle, Puzzle::with_block).ok()?;
         let engine = field("engine")?.parse().ok()?;
+        let subjects = [Subject::All, Subject::Unique, Subject::HalfTurn, Subject::QuarterTurn];
+        let subject = subjects.into_iter().find(|&subject| lines.contains(&line_of(subject).as_str()))?;
         let header = Self {
-            request: Request { puzzle, unique: field("unique")?.parse().ok()?, engine },
+            request: Request { puzzle, subject, engine },
             shard: field("shard")?.parse().ok()?,
             tasks: field("tasks")?.parse().ok()?,
             fingerprint: u32::from_str_radix(field("fingerprint")?, 16).ok()?,
         };
         header.text(format).lines().eq(lines.iter().copied()).then_some(header)
     }
+}
+
+fn line_of(subject: Subject) -> String {
+    subject.turn().map_or_else(|| format!("unique {}", subject == Subject::Unique), |turn| format!("symmetric {turn}"))
 }
 
 pub fn checksum(seed: u32, text: &str) -> u32 {

@@ -2,7 +2,7 @@
 
 use super::Counter;
 use crate::engines::symmetric_terms;
-use crate::{Error, Progress, Shard, run};
+use crate::{Error, Progress, Shard, Subject, run};
 
 impl Counter {
     /// The number of solutions up to rotation and reflection, given the `total` of all. The puzzle must be an empty
@@ -26,7 +26,8 @@ impl Counter {
     /// [`Error::Cancelled`].
     pub fn unique_from_total(&self, total: u128, mut on_progress: impl FnMut(Progress)) -> Result<u128, Error> {
         self.puzzle.check_unique(true)?;
-        let (threads, plan) = (run::thread_count(self.threads)?, symmetric_terms(&self.puzzle).plan(&self.cancel)?);
+        let (threads, plan) =
+            (run::thread_count(self.threads)?, symmetric_terms(&self.puzzle, Subject::Unique).plan(&self.cancel)?);
         let tasks = Shard::WHOLE.tasks(&plan.tasks);
         let (mut terms, mut progress) = (0, Progress::of(&plan, &tasks, &tasks, threads));
         run::run(&plan, &tasks, threads, &self.cancel, |new| {

@@ -11,7 +11,7 @@ use crate::engines::Request;
 use crate::run::{self, Outline};
 use crate::saved::{Autosave, Places, engine_of};
 use crate::simd::Backend;
-use crate::{Cancel, Engine, Error, Event, Gpu, InstructionSet, Puzzle, SavedWork, Shard};
+use crate::{Cancel, Engine, Error, Event, Gpu, InstructionSet, Puzzle, SavedWork, Shard, Subject};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -33,7 +33,7 @@ use std::time::Duration;
 #[must_use]
 pub struct Counter {
     puzzle: Puzzle,
-    unique: bool,
+    subject: Subject,
     engine: Option<Engine>,
     threads: Option<usize>,
     instruction_set: InstructionSet,
@@ -47,7 +47,7 @@ pub struct Counter {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Count {
-    /// The number of solutions, or of their classes after [`Counter::unique`].
+    /// The number of solutions that belong to the [`Counter::subject`].
     pub solutions: u128,
     /// How it was counted.
     pub run: Run,
@@ -80,7 +80,7 @@ impl Counter {
     pub fn new(puzzle: Puzzle) -> Self {
         Self {
             puzzle,
-            unique: false,
+            subject: Subject::All,
             engine: None,
             threads: None,
             instruction_set: InstructionSet::best(),
@@ -93,7 +93,12 @@ impl Counter {
 
     /// Counts solutions up to rotation and reflection. The puzzle must be an empty board.
     pub fn unique(self, unique: bool) -> Self {
-        Self { unique, ..self }
+        self.subject(if unique { Subject::Unique } else { Subject::All })
+    }
+
+    /// Sets which solutions are counted. It replaces what [`Self::unique`] has set.
+    pub fn subject(self, subject: Subject) -> Self {
+        Self { subject, ..self }
     }
 
     /// Sets the engine. `None` takes that of the checkpoint, or else [`Engine::best_for`] the puzzle.
@@ -161,8 +166,9 @@ impl Counter {
     ///
     /// # Errors
     ///
-    /// Before it counts: [`Error::Threads`], [`Error::MissingInstructionSet`] or [`Error::UniqueWithConstraints`] for
-    /// its settings, [`Error::Memory`] if it cannot fit, and [`Error::Checkpoint`] for a file that it cannot use.
+    /// Before it counts: [`Error::Threads`], [`Error::MissingInstructionSet`], [`Error::UniqueWithConstraints`] or
+    /// [`Error::Symmetric`] for its settings, [`Error::Memory`] if it cannot fit, and [`Error::Checkpoint`] for a file
+    /// that it cannot use.
     /// Later: [`Error::Cancelled`], [`Error::Checkpoint`] if saving to a [`Self::checkpoint`] fails for a minute or at
     /// the end, [`Error::Spawn`] and [`Error::Gpu`].
     pub fn run(&self) -> Result<Count, Error> {
@@ -225,7 +231,11 @@ impl Counter {
     }
 
     fn check_settings(&self) -> Result<Backend, Error> {
-        self.puzzle.check_unique(self.unique)?;
+        self.puzzle.check_unique(self.subject == Subject::Unique)?;
+        let is_backtrack = self.gpu.is_none() && self.engine.is_none_or(|engine| engine == Engine::Backtrack);
+        if self.subject.turn().is_some() && !(is_backtrack && self.puzzle.is_plain()) {
+            return Err(Error::Symmetric);
+        }
         run::thread_count(self.threads)?;
         Backend::new(self.instruction_set)
     }
@@ -239,9 +249,10 @@ impl Counter {
     fn request(&self, saved_engine: Option<Engine>) -> Request {
         let engine = self
             .engine
+            .or(self.subject.turn().map(|_| Engine::Backtrack))
             .or(saved_engine)
             .or(self.gpu.as_ref().map(|_| Engine::Stars))
             .unwrap_or_else(|| Engine::best_for(&self.puzzle));
-        Request { puzzle: self.puzzle, unique: self.unique, engine }
+        Request { puzzle: self.puzzle, subject: self.subject, engine }
     }
 }

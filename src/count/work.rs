@@ -108,7 +108,7 @@ impl Counter {
             let too_slow = || format!("starting anew is far faster than finishing it; --engine {engine} resumes it");
             if time <= MOST_TIMES_SLOWER * *anew { Ok(estimate::duration(time)) } else { Err(too_slow()) }
         };
-        earlier.find_automatic((self.puzzle, self.unique), &time_for, on_event);
+        earlier.find_automatic((self.puzzle, self.subject), &time_for, on_event);
         Ok(earlier)
     }
 

@@ -3,20 +3,23 @@
 use super::{Engine, Gpu, half_turn};
 use crate::run::Outline;
 use crate::simd::Backend;
-use crate::{Error, GpuError, Puzzle};
+use crate::{Error, GpuError, Puzzle, Subject};
 use std::fmt;
 
 /// Everything that the tasks and their subtotals depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Request {
     pub puzzle: Puzzle,
-    pub unique: bool,
+    pub subject: Subject,
     pub engine: Engine,
 }
 
 impl Request {
     pub fn outline(&self, backend: Backend) -> Outline {
-        self.with_symmetric_terms(self.engine.outline(&self.puzzle, backend))
+        match self.subject.turn() {
+            Some(_) => half_turn::outline(&self.puzzle, self.subject),
+            None => self.with_symmetric_terms(self.engine.outline(&self.puzzle, backend)),
+        }
     }
 
     /// The same tasks, on a GPU if there is one.
@@ -31,12 +34,15 @@ impl Request {
     }
 
     fn with_symmetric_terms(&self, solutions: Outline) -> Outline {
-        if self.unique { solutions.followed_by(half_turn::outline(&self.puzzle)) } else { solutions }
+        match self.subject {
+            Subject::Unique => solutions.followed_by(half_turn::outline(&self.puzzle, self.subject)),
+            _ => solutions,
+        }
     }
 
     /// The answer, from the subtotals of all tasks.
     pub fn total(&self, subtotals: impl IntoIterator<Item = u128>) -> Result<u128, Error> {
-        let symmetries = if self.unique { 8 } else { 1 };
+        let symmetries = if self.subject == Subject::Unique { 8 } else { 1 };
         let sum = subtotals.into_iter().try_fold(0, u128::checked_add).filter(|sum| sum % symmetries == 0);
         sum.map(|sum| sum / symmetries).ok_or(Error::ImpossibleTotal)
     }
@@ -57,6 +63,7 @@ impl fmt::Display for Request {
                 }
             }
         }
-        write!(formatter, "{}, {}", if self.unique { ", unique" } else { "" }, self.engine)
+        self.subject.turn().iter().try_for_each(|turn| write!(formatter, ", symmetric {turn}"))?;
+        write!(formatter, "{}, {}", if self.subject == Subject::Unique { ", unique" } else { "" }, self.engine)
     }
 }

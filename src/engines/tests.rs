@@ -4,7 +4,7 @@ use super::{Engine, Request};
 use crate::checkpoint::Fingerprint;
 use crate::run::{Executor, Task, TaskList};
 use crate::simd::Backend;
-use crate::{Cancel, Puzzle, Shard, Square};
+use crate::{Cancel, Puzzle, Shard, Square, Subject};
 
 pub fn listed(list: &dyn TaskList) -> Vec<Task> {
     let mut tasks = vec![];
@@ -31,7 +31,7 @@ fn parse(request: &str) -> Request {
     };
     Request {
         puzzle: words[2..].iter().fold(Puzzle::new(words[1].parse().unwrap()).unwrap(), mark),
-        unique: words.contains(&"unique"),
+        subject: if words.contains(&"unique") { Subject::Unique } else { Subject::All },
         engine: *Engine::ALL.iter().find(|engine| engine.name() == words[0]).unwrap(),
     }
 }

@@ -14,7 +14,7 @@ use crate::checkpoint::{self, Contents, Header, Ledger};
 use crate::engines::Request;
 use crate::run::Plan;
 use crate::simd::Backend;
-use crate::{Cancel, Engine, Error, Gpu, InstructionSet, Puzzle, Shard, Source};
+use crate::{Cancel, Engine, Error, Gpu, InstructionSet, Puzzle, Shard, Source, Subject};
 use status::ShardFile;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -156,7 +156,12 @@ impl Merged {
 
     /// Whether they count up to rotation and reflection.
     pub fn unique(&self) -> bool {
-        self.main().header.request.unique
+        self.subject() == Subject::Unique
+    }
+
+    /// Which solutions they count.
+    pub fn subject(&self) -> Subject {
+        self.main().header.request.subject
     }
 
     /// The engine that wrote them. Of several, the first that is complete.

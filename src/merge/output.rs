@@ -63,7 +63,8 @@ impl Merged {
         }
         let Some((file, earlier)) = CheckpointFile::open(path)? else { return Ok(None) };
         let is_record = |Section { header, .. }: &Section| {
-            (header.request.puzzle, header.request.unique, header.shard) == (self.puzzle(), self.unique(), Shard::WHOLE)
+            (header.request.puzzle, header.request.subject, header.shard)
+                == (self.puzzle(), self.subject(), Shard::WHOLE)
         };
         if !earlier.sections.iter().all(is_record) {
             return Err(CheckpointError::Occupied("a checkpoint of another count, or of a shard").at(path));

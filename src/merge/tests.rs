@@ -3,7 +3,7 @@
 use crate::checkpoint::{CheckpointError, CheckpointFile, Credit, Entry, Header, Worker, Workers};
 use crate::engines::Request;
 use crate::simd::Backend;
-use crate::{Cancel, Counter, Engine, Error, Merged, Puzzle, Shard};
+use crate::{Cancel, Counter, Engine, Error, Merged, Puzzle, Shard, Subject};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use tempfile::TempDir;
@@ -20,7 +20,7 @@ fn write(path: &Path, header: Header, entries: impl IntoIterator<Item = Entry>, 
 
 /// A file for the four tasks of n=8, with any subtotals.
 fn forged(folder: &TempDir, name: &str, subtotals: &[(usize, u128)]) -> PathBuf {
-    let request = Request { puzzle: puzzle(), unique: false, engine: Engine::Backtrack };
+    let request = Request { puzzle: puzzle(), subject: Subject::All, engine: Engine::Backtrack };
     let plan = request.outline(Backend::best()).plan(&Cancel::new()).unwrap();
     let header = Header::new(request, Shard::WHOLE, &plan.tasks);
     assert_eq!(header.tasks, 4);
@@ -57,7 +57,7 @@ fn subtotals_that_disagree_are_refused_across_files_within_one_and_in_an_audit()
 fn hours_add_up_for_each_device_and_the_time_left_goes_by_the_latest() {
     let (folder, request) = (
         tempfile::tempdir().unwrap(),
-        Request { puzzle: Puzzle::new(20).unwrap(), unique: false, engine: Engine::Stars },
+        Request { puzzle: Puzzle::new(20).unwrap(), subject: Subject::All, engine: Engine::Stars },
     );
     let plan = request.outline(Backend::best()).plan(&Cancel::new()).unwrap();
     let (order, path) = (Shard::WHOLE.tasks(&plan.tasks), folder.path().join("file"));
@@ -90,7 +90,7 @@ fn hours_add_up_for_each_device_and_the_time_left_goes_by_the_latest() {
 fn a_file_with_other_tasks_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     let (path, request) =
-        (folder.path().join("file"), Request { puzzle: puzzle(), unique: false, engine: Engine::Backtrack });
+        (folder.path().join("file"), Request { puzzle: puzzle(), subject: Subject::All, engine: Engine::Backtrack });
     write(&path, Header::new(request, Shard::WHOLE, &[]), [], &Workers::new());
     for error in [Counter::new(puzzle()).checkpoint(&path).run().err(), Merged::read([&path]).err()] {
         assert!(matches!(error, Some(Error::Checkpoint { problem: CheckpointError::OtherPlan, .. })), "{error:?}");

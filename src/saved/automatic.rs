@@ -5,7 +5,7 @@
 use super::Places;
 use super::earlier::Opened;
 use crate::checkpoint::{self, Contents, folder_of};
-use crate::{CheckpointError, Engine, Error, Event, Puzzle, Shard};
+use crate::{CheckpointError, Engine, Error, Event, Puzzle, Shard, Subject};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -17,8 +17,8 @@ pub struct Autosave {
     pub after: Duration,
 }
 
-/// A puzzle, and whether it is counted up to symmetry.
-pub type Question = (Puzzle, bool);
+/// A puzzle, and which of its solutions are counted.
+pub type Question = (Puzzle, Subject);
 
 /// How long a share of the count would take with an engine, or why the count cannot go on with that engine.
 pub type TimeFor<'a> = dyn Fn(Engine, f64) -> Result<Duration, String> + 'a;
@@ -94,7 +94,7 @@ fn time_left(
     let section = contents.sections.first().ok_or(None)?;
     let (request, shard) = (section.header.request, section.header.shard);
     let left = 1.0 - section.finished_tasks() as f64 / section.header.tasks.max(1) as f64;
-    if (request.puzzle, request.unique) != wanted || places.partner == Some(request.engine) {
+    if (request.puzzle, request.subject) != wanted || places.partner == Some(request.engine) {
         Err(None)
     } else if shard != Shard::WHOLE {
         Err(Some(format!("it is shard {shard}; --skip would leave out its tasks")))

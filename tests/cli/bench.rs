@@ -28,7 +28,7 @@ fn csv_and_a_plot() {
     let folder = Folder::new();
     let csv = folder.run("bench 8 -t 1..2,3 --runs 1 --label '=1+1, <b>' --format csv --plot plot.svg").success();
     assert_eq!(csv.lines().count(), 4);
-    assert!(csv.starts_with("threads,seconds,min_seconds,spread,speedup,efficiency,serial_fraction,"));
+    assert!(csv.starts_with("threads,score,seconds,min_seconds,spread,cpu_share,speedup,efficiency,serial_fraction,"));
     assert!(csv.contains(r#","'=1+1, <b>","#) && folder.read("plot.svg").contains("=1+1, &lt;b&gt;"), "{csv}");
 }
 
@@ -41,6 +41,55 @@ fn the_cores_are_those_that_the_process_may_use() {
         text.contains("1 physical and 1 logical core") && text.contains(" 2* ") && !text.contains(" 1* "),
         "{text}"
     );
+}
+
+/// The load takes at least half of the one CPU, however fast or busy the machine is.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_steady_load_is_measured_and_its_warning_reaches_compare() {
+    let folder = Folder::new();
+    let script = "taskset -cp $(taskset -cp $$ | grep -o '[0-9]*$') $$ >/dev/null
+        timeout 60 yes >/dev/null & nqueens bench 14 -t 1 --runs 1 --save file --format json; kill $!";
+    let report = crate::Outcome::from(folder.shell(script).output().unwrap()).json();
+    assert!((0.001..0.9).contains(&report["results"][0]["cpu_share"].as_f64().unwrap()), "{report}");
+    assert!(folder.run("compare file").stderr.contains("warning: file: the runs on 1 thread got only"));
+    assert_eq!(folder.run("compare file --format json").json()["files"][0]["warnings"], report["warnings"]);
+}
+
+#[test]
+fn one_run_shows_its_table_and_saves_it_but_only_over_an_earlier_result() {
+    let folder = Folder::new();
+    folder.write("file", include_str!("../fixtures/bench-0.1.0.json"));
+    let shown = folder.run("bench 8 -t 1 --runs 1 --label '<b>|*' --save file").success();
+    assert_eq!(folder.run("compare file").success(), shown);
+    let markdown = folder.run("compare file --format markdown").success();
+    for part in [r"On \<b\>\|\*: ", "\n\n| threads | score |", "|\n| --: | --: |", "\nWarning: file: so few runs"] {
+        assert!(markdown.contains(part), "{part} in {markdown}");
+    }
+    folder.write("notes", "mine");
+    folder.run("bench 30 --save notes").fails(2, "notes is there already, and is no result of bench");
+    folder.run("bench 30 --save missing/file").fails(2, "cannot write the result to missing/file");
+    folder.run("bench 30 --save one.svg --plot one.svg").fails(2, "a file each");
+    assert_eq!(folder.read("notes"), "mine");
+}
+
+/// The signal comes later and later, until a round has finished before it.
+#[test]
+#[cfg(target_os = "linux")]
+fn ctrl_c_keeps_the_finished_rounds() {
+    let folder = Folder::new();
+    let interrupt = |seconds| {
+        let script =
+            format!("timeout --preserve-status -s INT {seconds} nqueens bench 12 -t 1,2 --runs 999 --save file");
+        crate::Outcome::from(folder.shell(&script).output().unwrap())
+    };
+    let outcome = [4, 12, 36].into_iter().map(interrupt).find(|outcome| !outcome.stdout.is_empty()).unwrap();
+    assert!(outcome.status == Some(130) && outcome.stdout.contains(", incomplete\n"), "{outcome}");
+    let saved: serde_json::Value = serde_json::from_str(&folder.read("file")).unwrap();
+    assert_eq!(saved["incomplete"], true);
+    for row in [0, 1] {
+        assert_eq!(saved["runs"], saved["results"][row]["times"].as_array().unwrap().len());
+    }
 }
 
 #[test]

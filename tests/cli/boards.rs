@@ -170,3 +170,19 @@ fn one_queen_amid_blanks_is_not_a_board_of_one_square() {
     }
     assert_eq!(run_with_input("--board -", "Q\n").success(), "1\n");
 }
+
+#[test]
+fn an_empty_list_says_so_on_standard_error() {
+    for format in ["board", "json", "columns", "svg"] {
+        assert_eq!(run(&format!("list 3 --format {format}")).stderr, "there is no solution\n");
+    }
+    for command in ["list 4", "list 4 --limit 0", "list 3 --quiet"] {
+        assert_eq!(run(command).stderr, "");
+    }
+}
+
+#[test]
+fn only_boards_among_others_have_a_number() {
+    let has_number = |command| run(command).success().contains(r#"font-weight="bold">1<"#);
+    assert!(has_number("list 4 --format svg") && !has_number("list 4 --format svg --limit 1"));
+}

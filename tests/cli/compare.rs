@@ -64,8 +64,12 @@ fn ratios_noise_and_refusals() {
     folder.write("text", "threads,seconds\n1,2\n");
     folder.write("cut", &NEW[..100]);
     folder.write("empty", "");
-    let mut transcript =
-        folder.transcript(&["compare desk server", "compare server desk --format csv", "compare desk once larger"]);
+    let mut transcript = folder.transcript(&[
+        "compare desk server",
+        "compare desk server --format markdown",
+        "compare server desk --format csv",
+        "compare desk once larger",
+    ]);
     for name in ["no-rows", "negative", "unsorted", "text", "cut", "empty"] {
         transcript += &folder.transcript(&[&format!("compare desk {name}")]);
     }

@@ -137,3 +137,52 @@ fn without_a_thread_count_it_takes_as_many_as_fit_and_says_so() {
 fn under_limit(folder: &Folder, kibibytes: u64, args: &str) -> crate::Outcome {
     folder.shell(&format!("ulimit -v {kibibytes} && nqueens {args}")).output().unwrap().into()
 }
+
+#[test]
+fn a_b_file_has_only_the_terms_of_its_sequence() {
+    assert_eq!(run("table 0..2 --format bfile").success(), "0 1\n1 1\n2 0\n");
+    for option in ["--unique", "--symmetric half"] {
+        assert_eq!(run(&format!("table 0..2 --format bfile {option}")).success(), "1 1\n2 0\n");
+    }
+}
+
+/// `table` fails on any count that differs from the OEIS.
+#[test]
+fn symmetric_solutions_are_those_of_the_oeis() {
+    let half = run("table 0..20 --symmetric half --format json").json();
+    assert_eq!([&half[20]["count"], &half[20]["oeis"], &half[20]["symmetric"]], ["144620", "144620", "half"]);
+    let quarter = run("table 0..27 --symmetric quarter --format markdown").success();
+    assert!(quarter.starts_with("| n | count | A033148 | time | engine |\n| --: |"), "{quarter}");
+    assert!(quarter.contains("\n| 25 | 3264 | 3264 | "), "{quarter}");
+    assert_eq!(run("30 --symmetric quarter").success(), "0\n");
+    for option in ["--unique", "--verify", "--gpu"] {
+        run(&format!("8 --symmetric half {option}")).fails(2, "cannot be used with");
+    }
+    for option in ["--queen 0,0", "--engine stars"] {
+        run(&format!("8 --symmetric half {option}")).fails(2, "only on an empty board, by the backtrack engine");
+    }
+}
+
+#[test]
+fn a_symmetric_count_is_saved_sharded_and_kept_apart_from_other_counts() {
+    let folder = Folder::new();
+    for shard in [1, 2] {
+        folder.run(&format!("16 --symmetric half --shard {shard}/2 --checkpoint {shard}")).success();
+    }
+    assert_eq!(folder.run("merge 1 2 --audit 100 --output whole").success(), "3000\n");
+    folder.run("merge whole --unique").fails(2, "only symmetric ones");
+    for option in ["", "--symmetric quarter", "--unique"] {
+        folder.run(&format!("16 --checkpoint whole {option}")).fails(2, "n=16, symmetric half, backtrack");
+    }
+    folder.write("cut", folder.read("whole").split_inclusive('\n').take(40).collect::<String>());
+    let resumed = folder.run("16 --symmetric half --checkpoint cut");
+    assert!(resumed.stderr.contains("resuming at") && resumed.stdout == "3000\n", "{resumed}");
+}
+
+#[test]
+fn an_option_of_other_subcommands_is_answered_with_their_names() {
+    run("8 --limit 1").fails(2, "`nqueens count` has no option --limit; it belongs to: list\n");
+    for command in ["table 4..10 --queen 0,0", "table --queen=0,0 4..10"] {
+        run(command).fails(2, "`nqueens table` has no option --queen; it belongs to: count, estimate, list, check\n");
+    }
+}

@@ -44,13 +44,34 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, quiet } = Cli::parse_from(with_implied_count(std::env::args_os().collect()));
+    let args = with_implied_count(std::env::args_os().collect());
+    let Cli { command, quiet } = match Cli::try_parse_from(&args) {
+        Ok(cli) => cli,
+        Err(error) => match misplaced_option(&args).filter(|_| error.use_stderr()) {
+            Some(advice) => return Failure::Usage(advice).report(),
+            None => error.exit(),
+        },
+    };
     let console = Console::new(quiet);
     let watching = signals::watch().map_err(|error| Failure::Failed(format!("cannot watch for signals: {error}")));
     let outcome = watching.and_then(|()| command.run(console, Cli::command));
     let status = outcome.and_then(|()| Ok(io::stdout().flush()?)).map_or_else(Failure::report, |()| ExitCode::SUCCESS);
     signals::die_if_caught();
     status
+}
+
+/// Names the subcommands that have an option which this one lacks. clap would only suggest an option that looks alike.
+fn misplaced_option(args: &[OsString]) -> Option<String> {
+    let program = Cli::command();
+    let mut words = args.iter().skip(1).filter_map(|arg| arg.to_str()).take_while(|&word| word != "--");
+    let chosen = words.find_map(|word| program.find_subcommand(word))?;
+    words.filter_map(|word| word.strip_prefix("--")?.split('=').next()).find_map(|option| {
+        let has_it = |command: &&clap::Command| command.get_arguments().any(|it| it.get_long() == Some(option));
+        let owners: Vec<_> = program.get_subcommands().filter(has_it).map(clap::Command::get_name).collect();
+        (!owners.is_empty() && !has_it(&chosen)).then(|| {
+            format!("`nqueens {}` has no option --{option}; it belongs to: {}", chosen.get_name(), owners.join(", "))
+        })
+    })
 }
 
 /// Turns `nqueens 8` and `nqueens -t 2 8` into `count`. A word is left for clap, which suggests what was meant.

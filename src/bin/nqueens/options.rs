@@ -7,7 +7,7 @@ use crate::terminal::signals;
 use crate::write::figures::plural;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use nqueens::text::{self, Kind};
-use nqueens::{Engine, Gpu, InstructionSet, MAX_THREADS, Puzzle, Square};
+use nqueens::{Engine, Gpu, InstructionSet, MAX_THREADS, Puzzle, Square, Subject};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -122,9 +122,24 @@ pub struct CountArgs {
     #[arg(long)]
     pub verify: bool,
 
+    /// Count only the solutions that a half or a quarter turn leaves unchanged (OEIS A032522 and A033148)
+    #[arg(long, value_name = "TURN", value_parser = turn(), conflicts_with_all = ["unique", "verify", "gpu"])]
+    pub symmetric: Option<Subject>,
+
     /// Without --checkpoint, start saving to a file in the current folder after so many seconds
     #[arg(long, value_name = "S", default_value_t = AUTOSAVE_AFTER, help_heading = "Long runs")]
     pub autosave_after: u64,
+}
+
+fn turn() -> impl TypedValueParser<Value = Subject> {
+    let subject = |turn: String| if turn == "half" { Subject::HalfTurn } else { Subject::QuarterTurn };
+    PossibleValuesParser::new(["half", "quarter"]).map(subject)
+}
+
+impl CountArgs {
+    pub fn subject(&self) -> Subject {
+        self.symmetric.unwrap_or(if self.search.unique { Subject::Unique } else { Subject::All })
+    }
 }
 
 #[derive(clap::Args)]

@@ -1,10 +1,11 @@
-//! The result of a benchmark, its warnings, and its text, CSV and JSON forms.
+//! The result of a benchmark, its warnings, and its forms.
 //!
 //! The JSON is stored data, which `compare` reads. A field that release 0.1.0 did not write is optional.
 
 use super::machine::Machine;
 use super::statistics::{Scaling, Summary};
 use crate::write::figures::{plural, with_prefix};
+use crate::write::page::{Markup, Page};
 use crate::write::record::{self, VERSION};
 use nqueens::{Engine, InstructionSet};
 use serde::{Deserialize, Serialize};
@@ -15,13 +16,19 @@ use std::time::{Duration, SystemTime};
 const SMALLEST_COUNT: f64 = 0.05;
 const WIDEST_SPREAD: f64 = 0.1;
 
+/// With less of the CPU time that its threads could have had, a run says little about how the count scales.
+const LEAST_CPU_SHARE: f64 = 0.95;
+
 /// Fewer runs say nothing about noise.
 pub const FEWEST_RUNS: usize = 3;
 
-/// New columns go to the end.
-const CSV_COLUMNS: &str = "threads,seconds,min_seconds,spread,speedup,efficiency,serial_fraction,beyond_physical_cores,\
-    n,engine,simd,version,runs,baseline_threads,cpu,physical_cores,logical_cores,\
-    score,repeats,times,label,date,compiler,installed_cpus,os,arch";
+/// What was measured comes first, and then on what.
+const CSV_COLUMNS: &str = "threads,score,seconds,min_seconds,spread,cpu_share,speedup,efficiency,serial_fraction,\
+    beyond_physical_cores,repeats,times,incomplete,\
+    label,n,engine,simd,version,runs,baseline_threads,date,compiler,cpu,physical_cores,logical_cores,installed_cpus,os,arch";
+
+const TITLES: [&str; 9] =
+    ["threads ", "score", "median", "minimum", "spread", "CPU share", "speed-up", "efficiency", "serial fraction"];
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub enum Format {
@@ -29,6 +36,7 @@ pub enum Format {
     Text,
     Csv,
     Json,
+    Markdown,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +59,9 @@ pub struct Setup {
     pub label: Option<String>,
     pub date: Option<String>,
     pub compiler: Option<String>,
+    /// Whether a signal came before the last round. `runs` counts the finished ones.
+    #[serde(default)]
+    pub incomplete: bool,
 }
 
 /// What was measured with one thread count.
@@ -58,8 +69,15 @@ pub struct Runs {
     pub threads: usize,
     /// The counts in its last run.
     pub repeats: usize,
-    /// For each run, the seconds of one count.
-    pub times: Vec<f64>,
+    pub times: Vec<Timing>,
+}
+
+/// The seconds of one count in one run.
+#[derive(Clone, Copy)]
+pub struct Timing {
+    pub wall_clock: f64,
+    /// Of all threads together.
+    pub cpu: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +96,8 @@ pub struct Row {
     pub score: f64,
     repeats: Option<usize>,
     times: Option<Vec<f64>>,
+    /// The CPU time of its runs, over its threads times their wall-clock time.
+    pub cpu_share: Option<f64>,
 }
 
 impl Setup {
@@ -90,6 +110,7 @@ impl Setup {
             runs: runs[0].times.len(),
             baseline_threads: runs[0].threads,
             label,
+            incomplete: false,
             // That panics on a clock from before 1970.
             date: Some(humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH)).to_string()),
             compiler: Some(format!("rustc {}", rustc_version_runtime::version())),
@@ -107,13 +128,43 @@ impl Row {
     pub fn is_noisy(&self) -> bool {
         self.spread > WIDEST_SPREAD
     }
+
+    /// One for each of the [`TITLES`].
+    fn cells(&self) -> Vec<String> {
+        let time = |seconds| format!("{:.1$?}", Duration::from_secs_f64(seconds), if seconds < 1.0 { 1 } else { 3 });
+        let percent = |share: Option<f64>| share.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share));
+        vec![
+            format!("{}{}", self.threads, if self.beyond_physical_cores { '*' } else { ' ' }),
+            with_prefix(self.score),
+            time(self.seconds),
+            time(self.min_seconds),
+            percent(Some(self.spread)),
+            percent(self.cpu_share),
+            format!("{:.2}", self.speedup),
+            percent(Some(self.efficiency)),
+            percent(self.serial_fraction),
+        ]
+    }
+
+    /// Whether the threads got clearly less than the CPUs that the process may use could have given them.
+    fn is_starved(&self, machine: &Machine) -> bool {
+        let most = (machine.logical_cores as f64 / self.threads as f64).min(1.0);
+        self.cpu_share.is_some_and(|share| share < LEAST_CPU_SHARE * most)
+    }
+
+    /// Whether the threads had to share cores, with each other or with other programs.
+    fn is_contended(&self, machine: &Machine) -> bool {
+        self.beyond_physical_cores || self.threads > machine.logical_cores || self.is_starved(machine)
+    }
 }
 
 impl Report {
     /// The first of the `runs` are the baseline.
     pub fn new(setup: Setup, machine: Machine, solutions: u128, runs: Vec<Runs>) -> Self {
-        let baseline = (runs[0].threads, Summary::of(&runs[0].times).median);
+        let wall_clock = |times: &[Timing]| times.iter().map(|timing| timing.wall_clock).collect::<Vec<_>>();
+        let baseline = (runs[0].threads, Summary::of(&wall_clock(&runs[0].times)).median);
         let row = |Runs { threads, repeats, times }| {
+            let (cpu, times) = (times.iter().map(|timing| timing.cpu).sum::<f64>(), wall_clock(&times));
             let Summary { median: seconds, minimum: min_seconds, spread } = Summary::of(&times);
             let Scaling { speedup, efficiency, serial_fraction } = Scaling::of(baseline, (threads, seconds));
             Row {
@@ -127,16 +178,28 @@ impl Report {
                 beyond_physical_cores: machine.physical_cores.is_some_and(|cores| threads > cores),
                 score: solutions as f64 / seconds,
                 repeats: Some(repeats),
+                // A system counts CPU time in ticks, which can make it a little too long.
+                cpu_share: Some((cpu / (threads as f64 * times.iter().sum::<f64>())).min(1.0)),
                 times: Some(times),
             }
         };
         let results: Vec<_> = runs.into_iter().map(row).collect();
-        Self { warnings: warnings(&setup, &machine, &results), setup, machine, results }
+        Self { warnings: warnings(&setup, &machine, &results), setup, machine, results }.without_contention()
+    }
+
+    /// Drops each serial fraction that would blame the count for time that its threads spent without a core.
+    pub fn without_contention(mut self) -> Self {
+        let baseline_is_contended = self.results[0].is_contended(&self.machine);
+        for row in self.results.iter_mut().filter(|row| baseline_is_contended || row.is_contended(&self.machine)) {
+            row.serial_fraction = None;
+        }
+        self
     }
 
     pub fn title(&self) -> String {
-        let Setup { n, engine, simd, version, runs, .. } = &self.setup;
-        format!("nqueens {version}, n={n}, {engine}, {simd}, median of {}", plural(*runs, "run"))
+        let Setup { n, engine, simd, version, runs, incomplete, .. } = &self.setup;
+        let incomplete = if *incomplete { ", incomplete" } else { "" };
+        format!("nqueens {version}, n={n}, {engine}, {simd}, median of {}{incomplete}", plural(*runs, "run"))
     }
 
     /// The row with the highest score. There is at least one.
@@ -146,44 +209,33 @@ impl Report {
 
     pub fn print(&self, format: Format) -> io::Result<()> {
         match format {
-            Format::Text => io::stdout().write_all(self.text().as_bytes()),
+            Format::Text => io::stdout().write_all(self.page(Markup::Text).text.as_bytes()),
+            Format::Markdown => {
+                io::stdout().write_all(with_warnings(self.page(Markup::Markdown), &self.warnings).as_bytes())
+            }
             Format::Csv => io::stdout().write_all(&self.csv()?),
             Format::Json => record::print_json(self),
         }
     }
 
-    fn text(&self) -> String {
+    pub fn page(&self, markup: Markup) -> Page {
         let [first, best] = [&self.results[0], self.best()]
             .map(|row| format!("{} on {}", with_prefix(row.score), plural(row.threads, "thread")));
         let label = self.setup.label.as_ref().map_or(String::new(), |label| format!("{label}: "));
-        let mut lines = vec![
-            format!("Score, in solutions a second: {first}, and at best {best}"),
-            self.title(),
-            format!("{label}{}\n", self.machine),
-            "threads    score    median   minimum  spread  speed-up  efficiency  serial fraction".into(),
-        ];
-        let time = |seconds| format!("{:.1$?}", Duration::from_secs_f64(seconds), if seconds < 1.0 { 1 } else { 3 });
-        lines.extend(self.results.iter().map(|row| {
-            format!(
-                "{:>7}{} {:>7}  {:>8}  {:>8}  {:>5.1}%  {:>8.2}  {:>9.1}%  {:>15}",
-                row.threads,
-                if row.beyond_physical_cores { '*' } else { ' ' },
-                with_prefix(row.score),
-                time(row.seconds),
-                time(row.min_seconds),
-                100.0 * row.spread,
-                row.speedup,
-                100.0 * row.efficiency,
-                row.serial_fraction.map_or("-".into(), |share| format!("{:.1}%", 100.0 * share)),
-            )
-        }));
+        let mut page = Page::new(markup);
+        page.line(&format!("Score, in solutions a second: {first}, and at best {best}"));
+        page.line(&self.title());
+        page.line(&format!("On {label}{}", self.machine));
+        page.gap();
+        let titles = TITLES.map(String::from).to_vec();
+        page.table(&[titles].into_iter().chain(self.results.iter().map(Row::cells)).collect::<Vec<_>>());
         if self.results.iter().any(|row| row.beyond_physical_cores) {
-            lines.push("* more threads than physical cores".into());
+            page.line("* more threads than physical cores");
         }
         if self.setup.baseline_threads > 1 {
-            lines.push(format!("The baseline is {} threads, not 1.", self.setup.baseline_threads));
+            page.line(&format!("The baseline is {} threads, not 1.", self.setup.baseline_threads));
         }
-        lines.join("\n") + "\n"
+        page
     }
 
     fn csv(&self) -> io::Result<Vec<u8>> {
@@ -193,8 +245,17 @@ impl Report {
     }
 }
 
+/// Markdown is pasted where standard error does not go, so it carries its warnings.
+pub fn with_warnings(mut page: Page, warnings: &[String]) -> String {
+    warnings.iter().for_each(|warning| page.line(&format!("Warning: {warning}")));
+    page.text
+}
+
 fn warnings(setup: &Setup, machine: &Machine, rows: &[Row]) -> Vec<String> {
     let mut warnings = vec![];
+    if setup.incomplete {
+        warnings.push(format!("this result is incomplete: it was interrupted after {}", plural(setup.runs, "round")));
+    }
     if rows[0].seconds * (rows[0].threads.min(machine.logical_cores) as f64) < SMALLEST_COUNT {
         let n = if setup.engine == Engine::Backtrack.name() { 17 } else { 20 };
         warnings.push(format!("this count is so small that it mostly times how tasks are handed out; try n={n}"));
@@ -205,6 +266,15 @@ fn warnings(setup: &Setup, machine: &Machine, rows: &[Row]) -> Vec<String> {
             "the runs on {} differ by {:.0}%, too noisy to trust; close other programs, or try more --runs",
             plural(row.threads, "thread"),
             100.0 * row.spread,
+        ));
+    }
+    let starved = rows.iter().filter(|row| row.is_starved(machine));
+    let shares = starved.filter_map(|row| Some((row.cpu_share?, row.threads)));
+    if let Some((share, threads)) = shares.min_by(|one, other| one.0.total_cmp(&other.0)) {
+        warnings.push(format!(
+            "the runs on {} got only {:.0}% of their CPU time; close other programs, or if none is busy, try a larger n",
+            plural(threads, "thread"),
+            100.0 * share,
         ));
     }
     if setup.runs < FEWEST_RUNS {
@@ -222,10 +292,17 @@ pub mod tests {
     use super::super::machine::tests::machine;
     use super::*;
 
-    /// Of a machine with two physical and four logical cores.
+    /// Of a machine with two physical and four logical cores, which has nothing else to do.
     pub fn report(label: &str, rows: &[(usize, &[f64])]) -> Report {
-        let runs: Vec<_> =
-            rows.iter().map(|&(threads, times)| Runs { threads, repeats: 1, times: times.into() }).collect();
+        on_free_cpus(4.0, label, rows)
+    }
+
+    fn on_free_cpus(cpus: f64, label: &str, rows: &[(usize, &[f64])]) -> Report {
+        let runs = |&(threads, times): &(usize, &[f64])| {
+            let timing = |&wall_clock: &f64| Timing { wall_clock, cpu: wall_clock * cpus.min(threads as f64) };
+            Runs { threads, repeats: 1, times: times.iter().map(timing).collect() }
+        };
+        let runs: Vec<_> = rows.iter().map(runs).collect();
         let setup = Setup::new(17, Engine::Backtrack, InstructionSet::Avx2, Some(label.into()), &runs);
         Report::new(setup, machine(4, 4), 95_815_104, runs)
     }
@@ -234,18 +311,26 @@ pub mod tests {
     fn text_leads_with_the_scores_marks_shared_cores_and_names_its_baseline() {
         let report = report("desk", &[(2, &[1.2, 1.26, 1.17]), (4, &[0.8; 3]), (8, &[0.9; 3])]);
         assert_eq!(report.warnings, [""; 0]);
-        insta::assert_snapshot!(report.text().replace(VERSION, "V"), @"
+        insta::assert_snapshot!(report.page(Markup::Text).text.replace(VERSION, "V"), @"
         Score, in solutions a second: 79.8 M on 2 threads, and at best 120 M on 4 threads
         nqueens V, n=17, backtrack, avx2, median of 3 runs
-        desk: Chip, 2 physical and 4 logical cores
+        On desk: Chip, 2 physical and 4 logical cores
 
-        threads    score    median   minimum  spread  speed-up  efficiency  serial fraction
-              2   79.8 M    1.200s    1.170s    7.5%      1.00      100.0%                -
-              4*   120 M   800.0ms   800.0ms    0.0%      1.50       75.0%            20.0%
-              8*   106 M   900.0ms   900.0ms    0.0%      1.33       33.3%            50.0%
+        threads    score   median  minimum  spread  CPU share  speed-up  efficiency  serial fraction
+              2   79.8 M   1.200s   1.170s    7.5%     100.0%      1.00      100.0%                -
+              4*   120 M  800.0ms  800.0ms    0.0%     100.0%      1.50       75.0%                -
+              8*   106 M  900.0ms  900.0ms    0.0%      50.0%      1.33       33.3%                -
         * more threads than physical cores
         The baseline is 2 threads, not 1.
         ");
+    }
+
+    #[test]
+    fn a_steady_load_gets_a_warning_and_no_serial_fraction() {
+        let rows: [(usize, &[f64]); 2] = [(1, &[1.0; 3]), (2, &[0.75; 3])];
+        let (idle, loaded) = (report("", &rows), on_free_cpus(4.0 / 3.0, "", &rows));
+        assert!(idle.warnings.is_empty() && idle.results[1].serial_fraction == Some(0.5));
+        assert!(loaded.warnings[0].contains("2 threads got only 67%") && loaded.results[1].serial_fraction.is_none());
     }
 
     #[test]

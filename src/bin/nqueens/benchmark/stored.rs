@@ -34,6 +34,11 @@ impl Stored {
         Ok(Self { report: parsed.map_err(refusal)?, file })
     }
 
+    /// Whether `bench` wrote the file. That may be so although it has no scores to compare.
+    pub fn is_result(path: &Path) -> bool {
+        input::read_at_most(path, MOST_BYTES).is_ok_and(|bytes| serde_json::from_slice::<Report>(&bytes).is_ok())
+    }
+
     /// Its label, or else its file.
     pub fn name(&self) -> &str {
         self.report.setup.label.as_deref().filter(|label| !label.trim().is_empty()).unwrap_or(&self.file)
@@ -68,11 +73,15 @@ impl Ratio {
 }
 
 /// Brings a report up to date, and refuses figures that no benchmark gives.
-fn mended(Report { mut setup, machine, mut results, warnings }: Report) -> Result<Report, String> {
+fn mended(Report { mut setup, machine, mut results, mut warnings }: Report) -> Result<Report, String> {
     let mut machine = machine.up_to_date();
     let texts = [&mut setup.engine, &mut setup.simd, &mut setup.version, &mut machine.cpu];
     let optional = [&mut setup.label, &mut setup.date, &mut setup.compiler, &mut machine.os, &mut machine.arch];
-    texts.into_iter().chain(optional.into_iter().flatten()).for_each(|text| *text = printable(text));
+    texts
+        .into_iter()
+        .chain(optional.into_iter().flatten())
+        .chain(&mut warnings)
+        .for_each(|text| *text = printable(text));
 
     if results.is_empty() || !results.is_sorted_by(|one, next| one.threads < next.threads) {
         return Err("it needs one row for each thread count, the lowest first".into());
@@ -91,5 +100,5 @@ fn mended(Report { mut setup, machine, mut results, warnings }: Report) -> Resul
             return Err(format!("it has no score for n={}; a board needs solutions to have one", setup.n));
         }
     }
-    Ok(Report { setup, machine, results, warnings })
+    Ok(Report { setup, machine, results, warnings }.without_contention())
 }

@@ -1,16 +1,18 @@
 //! `nqueens bench`.
 
 use crate::benchmark::machine::Machine;
-use crate::benchmark::measure::{self, Turn};
+use crate::benchmark::measure::{self, Contender};
 use crate::benchmark::report::{Format, Report, Setup};
+use crate::benchmark::stored::Stored;
 use crate::failure::Failure;
 use crate::options::{self, OrAuto, Simd};
 use crate::read::input;
 use crate::terminal::{Console, signals};
 use crate::write::figures::{clock, plural};
-use crate::write::{chart, speed_up_plot};
+use crate::write::file::OutputFile;
+use crate::write::speed_up_plot;
 use nqueens::{Counter, Engine, Puzzle};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(clap::Args)]
@@ -18,7 +20,9 @@ use std::time::Duration;
   nqueens bench
   nqueens bench 18 --threads 1,8,64 --runs 9 --plot scaling.svg
   nqueens bench 21 --engine checkerboard --threads 1..8 --format csv
-  nqueens bench --label laptop --format json > laptop.json    # for `nqueens compare`")]
+  nqueens bench --label laptop --save laptop.json    # for `nqueens compare`
+
+Ctrl-C reports and saves the rounds that have finished.")]
 pub struct Args {
     /// The board size
     #[arg(default_value_t = 17, value_parser = options::size, allow_negative_numbers = true)]
@@ -45,6 +49,10 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+
+    /// Also write the result as JSON, to a new file or over an earlier result
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
 
     /// Also draw the speed-up against the ideal line
     #[arg(long, value_name = "FILE.svg")]
@@ -77,7 +85,8 @@ fn runs(text: &str) -> Result<usize, &'static str> {
 
 pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     let (puzzle, simd, machine) = (Puzzle::new(args.n)?, args.simd.get(), Machine::detect());
-    args.plot.as_deref().map(chart::check_path).transpose()?;
+    let plot_file = args.plot.as_deref().map(OutputFile::plot).transpose()?;
+    let json_file = args.save.as_deref().map(|path| file_to_save_in(path, args)).transpose()?;
     let engine = args.engine.0.unwrap_or_else(|| Engine::best_for(&puzzle));
     let threads = args.threads.clone().map_or_else(|| machine.default_threads(), |list| list.0);
     let counter = |puzzle, threads: usize| Counter::new(puzzle).engine(engine).instruction_set(simd).threads(threads);
@@ -85,12 +94,13 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     // A short count shows how this machine's pace compares with the estimates.
     let sample = counter(Puzzle::new(args.n.min(15))?, 1);
     let pace = sample.run()?.run.elapsed.div_duration_f64(sample.estimate()?.max(Duration::from_micros(20)));
-    let mut turns = vec![];
+    let mut contenders = vec![];
     for &threads in &threads {
         let counter = counter(puzzle, threads);
-        turns.push(Turn::new(threads, counter.estimate()?.as_secs_f64() * pace, counter));
+        contenders.push(Contender::new(threads, counter.estimate()?.as_secs_f64() * pace, counter));
     }
-    let expected = Duration::try_from_secs_f64(measure::expected_seconds(&turns, args.runs)).unwrap_or(Duration::MAX);
+    let expected =
+        Duration::try_from_secs_f64(measure::expected_seconds(&contenders, args.runs)).unwrap_or(Duration::MAX);
     console.note(format_args!(
         "{engine} at n={}: a warm-up, then {} on each of {threads:?} threads; this will take about {}",
         args.n,
@@ -98,11 +108,30 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
         clock(expected)
     ));
 
-    let solutions = signals::cancelling(|cancel| measure::measure(puzzle, &mut turns, args.runs, cancel, console))?;
-    let runs: Vec<_> = turns.into_iter().map(|turn| turn.runs).collect();
+    let solutions =
+        signals::cancelling(|cancel| measure::measure(puzzle, &mut contenders, args.runs, cancel, console))?;
+    let runs: Vec<_> = contenders.into_iter().map(|contender| contender.runs).collect();
     let setup = Setup::new(args.n, engine, simd, args.label.as_deref().map(input::printable), &runs);
-    let report = Report::new(setup, machine, solutions, runs);
-    report.print(args.format)?;
+    let report = Report::new(Setup { incomplete: setup.runs < args.runs, ..setup }, machine, solutions, runs);
+    // The result took long to get, so each form is tried even if another fails.
+    let saved = json_file.map_or(Ok(()), |file| file.write(serde_json::to_string(&report).map(|json| json + "\n")));
+    let plotted = plot_file.map_or(Ok(()), |file| file.write(speed_up_plot::draw(&report)));
+    let printed = report.print(args.format);
     report.warnings.iter().for_each(|warning| console.note(format_args!("warning: {warning}")));
-    args.plot.as_deref().map_or(Ok(()), |path| chart::write(path, speed_up_plot::draw(&report)))
+    saved.and(plotted).and(printed.map_err(Failure::from))
+}
+
+/// A slip of the hand must not replace a file that is no result of `bench`.
+fn file_to_save_in<'a>(path: &'a Path, args: &Args) -> Result<OutputFile<'a>, Failure> {
+    let has_contents = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    if input::is_standard(path) {
+        Err(Failure::Usage("--save takes a file; for standard output, use --format json".into()))
+    } else if args.plot.as_deref() == Some(path) {
+        Err(Failure::Usage("--save and --plot need a file each".into()))
+    } else if has_contents && !Stored::is_result(path) {
+        let name = input::name(path);
+        Err(Failure::Usage(format!("{name} is there already, and is no result of bench; choose another name")))
+    } else {
+        OutputFile::new(path, "the result")
+    }
 }

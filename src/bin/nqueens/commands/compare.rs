@@ -4,17 +4,18 @@ use crate::benchmark::report::{FEWEST_RUNS, Format};
 use crate::benchmark::stored::Stored;
 use crate::failure::Failure;
 use crate::terminal::Console;
-use crate::write::{chart, comparison, comparison_plot};
+use crate::write::file::OutputFile;
+use crate::write::{comparison, comparison_plot};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  nqueens bench --label laptop --format json > laptop.json    # on each machine
+  nqueens bench --label laptop --save laptop.json    # on each machine
   nqueens compare laptop.json server.json --plot both.svg
 
 Scores compare if n, the engine and the version are the same.")]
 pub struct Args {
-    /// Results of `nqueens bench --format json`; the ratios are to the first
+    /// Results of `nqueens bench --save`; the ratios are to the first, and a single one shows its whole table
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
@@ -29,11 +30,11 @@ pub struct Args {
 
 pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     let all = args.files.iter().map(|path| Stored::read(path)).collect::<Result<Vec<_>, _>>()?;
-    args.plot.as_deref().map(chart::check_path).transpose()?;
+    let plot_file = args.plot.as_deref().map(OutputFile::plot).transpose()?;
     let warnings = warnings(&all);
     comparison::print(&all, &warnings, args.format)?;
     warnings.iter().for_each(|warning| console.note(format_args!("warning: {warning}")));
-    args.plot.as_deref().map_or(Ok(()), |path| chart::write(path, comparison_plot::draw(&all)))
+    plot_file.map_or(Ok(()), |file| file.write(comparison_plot::draw(&all)))
 }
 
 fn warnings(all: &[Stored]) -> Vec<String> {
@@ -50,6 +51,7 @@ fn warnings(all: &[Stored]) -> Vec<String> {
         if stored.report.setup.runs < FEWEST_RUNS {
             warnings.push(format!("{} has too few runs to tell a difference from noise", stored.file));
         }
+        warnings.extend(stored.report.warnings.iter().map(|warning| format!("{}: {warning}", stored.file)));
     }
     warnings
 }

@@ -16,6 +16,7 @@ use std::path::PathBuf;
   nqueens count 18
   nqueens count 16 --verify --format json
   nqueens count 8 --queen 3,3 --queen 4,1
+  nqueens count 24 --symmetric half
   nqueens count 24 --gpu
   nqueens count 23 --checkpoint q23.checkpoint
   nqueens count 25 --checkpoint part-3.checkpoint --shard 3/16

@@ -64,6 +64,9 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
             };
             let mut meter = console.meter(SEARCHING.into());
             _ = lister.for_each_batch_with(|batch| batch, keep, move |done| meter.show_search(done))?;
+            if boards.is_empty() && limit > 0 {
+                console.note(NO_SOLUTION);
+            }
             let note = if limit == 0 { "The puzzle" } else { "No solution" };
             Ok(io::stdout().write_all(write::boards::sheet(&puzzle, &boards, note)?.as_bytes())?)
         }
@@ -71,6 +74,7 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
 }
 
 const SEARCHING: &str = "searching";
+const NO_SOLUTION: &str = "there is no solution";
 
 #[derive(Default)]
 struct Punctuation {
@@ -119,7 +123,11 @@ fn stream(
     let ended = lister.for_each_batch_with(to_text, print, |done| meter.borrow_mut().show_search(done))?;
     drop(meter);
     ended.break_value().transpose()?;
-    Ok(out.write_all(punctuation.end.as_bytes())?)
+    out.write_all(punctuation.end.as_bytes())?;
+    if left == limit && limit > 0 {
+        console.note(NO_SOLUTION);
+    }
+    Ok(())
 }
 
 fn write_rows(board: &Board, text: &mut Vec<u8>) {

@@ -1,12 +1,12 @@
 //! `nqueens table`.
 
 use crate::counting::resume::Command;
-use crate::counting::total;
 use crate::counting::{Counting, Finished};
 use crate::failure::Failure;
 use crate::options::{self, CountArgs};
 use crate::terminal::Console;
 use crate::write::figures::clock;
+use crate::write::page::{Markup, Page};
 use crate::write::record::{self, Record};
 use nqueens::{Puzzle, Run};
 use std::io::{self, Write};
@@ -16,6 +16,7 @@ use std::ops::RangeInclusive;
 #[command(after_help = "Examples:
   nqueens table 0..20
   nqueens table 1..18 --unique --format bfile
+  nqueens table 1..24 --symmetric half --format markdown
   nqueens table 8..16 --verify --format csv")]
 pub struct Args {
     /// The board sizes, both ends included
@@ -36,6 +37,7 @@ enum Format {
     Text,
     Csv,
     Json,
+    Markdown,
     Bfile,
 }
 
@@ -61,30 +63,31 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
 
 fn print_row(args: &Args, record: &Record, runs: &[Run]) -> io::Result<()> {
     let (is_first, is_last) = (record.n == *args.sizes.start(), record.n == *args.sizes.end());
-    let mut out = io::stdout();
+    let (mut out, sequence) = (io::stdout(), args.settings.subject().sequence());
     match args.format {
-        Format::Text => {
-            let sequence = total::sequence(args.settings.search.unique);
+        Format::Text | Format::Markdown => {
+            let mut page = Page::new(if args.format == Format::Text { Markup::Text } else { Markup::Markdown });
             // The counts past the published ones are about ten times longer for each step.
             let width = sequence
                 .get(*args.sizes.end())
                 .map_or_else(|| args.sizes.end().saturating_sub(8), |count| count.to_string().len())
                 .max(7);
-            let mut line = |[n, count, published, time, engine]: [&str; 5]| {
-                writeln!(out, "{n:>2}  {count:>width$}  {published:>width$}  {time:>11}  {engine}")
-            };
+            let widths = [2, width, width, 11, 0];
             if is_first {
-                line(["n", "count", sequence.id, "time", "engine"])?;
+                page.titles(&["n", "count", sequence.id, "time", "engine"], &widths);
             }
             let (published, engine) =
                 (record.oeis.as_deref().unwrap_or("-"), if record.verified { "both" } else { record.engine });
-            line([&record.n.to_string(), &record.count, published, &clock(record::elapsed(runs)), engine])
+            let (n, time) = (record.n.to_string(), clock(record::elapsed(runs)));
+            page.row(&[n.as_str(), &record.count, published, &time, engine], &widths);
+            out.write_all(page.text.as_bytes())
         }
         Format::Csv => out.write_all(&record::csv([record], is_first)?),
         Format::Json => {
             let (before, after) = (if is_first { '[' } else { ' ' }, if is_last { ']' } else { ',' });
             writeln!(out, "{before}{}{after}", serde_json::to_string(record)?)
         }
+        Format::Bfile if record.n < sequence.first => Ok(()),
         Format::Bfile => writeln!(out, "{} {}", record.n, record.count),
     }
 }

@@ -101,9 +101,9 @@ impl<'a> Counting<'a> {
     }
 
     fn counter(&self, puzzle: Puzzle) -> Counter {
-        let Search { threads, simd, unique } = &self.args.search;
+        let Search { threads, simd, .. } = &self.args.search;
         let counter = Counter::new(puzzle).engine(self.args.engine.0).threads(*threads).instruction_set(simd.get());
-        let counter = counter.unique(*unique).gpu(self.gpu.clone()).keep_with(&self.saved);
+        let counter = counter.subject(self.args.subject()).gpu(self.gpu.clone()).keep_with(&self.saved);
         let counter = self.skip.iter().fold(counter, Counter::skip);
         match self.checkpoint {
             Some(path) => counter.checkpoint(path),
@@ -130,9 +130,8 @@ impl<'a> Counting<'a> {
     }
 
     fn check(&self, puzzle: Puzzle, count: Count) -> Result<Total, Failure> {
-        let Search { threads, unique, .. } = self.args.search;
-        let mut total = Total::compared(puzzle, unique, count.run.engine, count.solutions)?;
-        total.test_past_the_oeis(threads, self.console).map(|()| total)
+        let mut total = Total::compared(puzzle, self.args.subject(), count.run.engine, count.solutions)?;
+        total.test_past_the_oeis(self.args.search.threads, self.console).map(|()| total)
     }
 
     /// Runs a count so that a signal stops it, and shows its events.

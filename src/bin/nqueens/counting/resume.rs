@@ -30,6 +30,7 @@ impl Command {
         command.option("--simd", settings.search.simd.asked());
         command.option("--format", format.as_ref().map(|format| format.get_name()));
         command.option("--autosave-after", Some(settings.autosave_after).filter(|&after| after != AUTOSAVE_AFTER));
+        command.option("--symmetric", settings.subject().turn());
         command.flag("--unique", settings.search.unique);
         command.flag("--verify", settings.verify);
         command.0.extend(settings.gpu.spelled().map(OsString::from));

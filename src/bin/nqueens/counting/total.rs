@@ -2,7 +2,7 @@
 
 use crate::failure::Failure;
 use crate::terminal::{Console, signals};
-use nqueens::{Counter, Engine, Error, Puzzle, oeis};
+use nqueens::{Counter, Engine, Error, Puzzle, Subject};
 use serde::Serialize;
 
 /// Counts of all solutions that their authors report, and that the OEIS does not have. Like its values, they serve
@@ -28,14 +28,10 @@ pub enum Check {
     Burnside,
 }
 
-pub fn sequence(unique: bool) -> oeis::Sequence {
-    if unique { oeis::UNIQUE } else { oeis::ALL }
-}
-
 /// A total, and the checks that it has passed.
 pub struct Total {
     pub puzzle: Puzzle,
-    pub unique: bool,
+    pub subject: Subject,
     pub engine: Engine,
     pub count: u128,
     pub checks: Vec<Check>,
@@ -43,15 +39,15 @@ pub struct Total {
 
 impl Total {
     /// Fails if a published value differs.
-    pub fn compared(puzzle: Puzzle, unique: bool, engine: Engine, count: u128) -> Result<Self, Failure> {
-        let (size, mut total) = (puzzle.size(), Self { puzzle, unique, engine, count, checks: vec![] });
+    pub fn compared(puzzle: Puzzle, subject: Subject, engine: Engine, count: u128) -> Result<Self, Failure> {
+        let (size, mut total) = (puzzle.size(), Self { puzzle, subject, engine, count, checks: vec![] });
         let differs = |from: String| Err(Failure::Failed(format!("{engine} counted {count} for n={size}, but {from}")));
         match (total.in_oeis(), total.reported()) {
             (Some(value), _) if value != count => {
                 return differs(format!(
                     "OEIS {} has {value}. Suspect the hardware or the checkpoint; if it happens again on another \
                      machine, report it as a bug",
-                    sequence(unique).id
+                    subject.sequence().id
                 ));
             }
             (_, Some((value, source))) if value != count => {
@@ -68,19 +64,22 @@ impl Total {
     }
 
     pub fn in_oeis(&self) -> Option<u128> {
-        sequence(self.unique).get(self.puzzle.size()).filter(|_| self.puzzle.is_plain())
+        self.subject.sequence().get(self.puzzle.size()).filter(|_| self.puzzle.is_plain())
     }
 
     fn reported(&self) -> Option<(u128, &'static str)> {
         let found = REPORTED.into_iter().find(|&(size, ..)| size == self.puzzle.size());
-        found.filter(|_| self.puzzle.is_plain() && !self.unique).map(|(_, value, source)| (value, source))
+        found
+            .filter(|_| self.puzzle.is_plain() && self.subject == Subject::All)
+            .map(|(_, value, source)| (value, source))
     }
 
     /// Tests a total of an empty board past the OEIS with Burnside's lemma, which takes a minute or more. One of unique
     /// solutions has passed that already, or it would not have been divided by 8.
     pub fn test_past_the_oeis(&mut self, threads: Option<usize>, console: Console) -> Result<(), Failure> {
-        if self.puzzle.is_plain() && self.puzzle.size() > 0 && self.in_oeis().is_none() {
-            if !self.unique {
+        let has_every_solution = self.puzzle.is_plain() && self.subject.turn().is_none();
+        if has_every_solution && self.puzzle.size() > 0 && self.in_oeis().is_none() {
+            if self.subject == Subject::All {
                 self.count_classes(threads, console)?;
             }
             self.checks.push(Check::Burnside);
@@ -90,7 +89,7 @@ impl Total {
 
     /// From the total of all solutions to that of the unique ones.
     pub fn into_unique(mut self, threads: Option<usize>, console: Console) -> Result<Self, Failure> {
-        let classes = Self::compared(self.puzzle, true, self.engine, self.count_classes(threads, console)?)?;
+        let classes = Self::compared(self.puzzle, Subject::Unique, self.engine, self.count_classes(threads, console)?)?;
         self.checks.push(Check::Burnside);
         Ok(Self { checks: self.checks, ..classes })
     }
@@ -109,10 +108,10 @@ impl Total {
 
     /// What it was compared with, and what it passed.
     pub fn agreement(&self) -> String {
-        let all = Self { unique: false, checks: vec![], ..*self };
+        let all = Self { subject: Subject::All, checks: vec![], ..*self };
         let published = match all.reported().filter(|_| self.checks.contains(&Check::Reported)) {
             Some((_, source)) => format!("the count of all solutions is the one reported by {source}"),
-            None if self.in_oeis().is_some() => format!("agrees with OEIS {}", sequence(self.unique).id),
+            None if self.in_oeis().is_some() => format!("agrees with OEIS {}", self.subject.sequence().id),
             None => "no published value to compare with".into(),
         };
         match self.in_oeis().is_none() && self.checks.contains(&Check::Burnside) {
@@ -124,17 +123,17 @@ impl Total {
 
 #[cfg(test)]
 mod tests {
-    use super::{Check, Console, Engine, Failure, Puzzle, Total};
+    use super::{Check, Console, Engine, Failure, Puzzle, Subject, Total};
 
     #[test]
     fn a_total_past_the_oeis_is_compared_with_the_reported_one_only_if_it_counts_the_same_thing() {
         let (plain, reported) = (Puzzle::new(29).unwrap(), 28_898_919_943_828_158_328);
-        let compared = |puzzle, unique, count| Total::compared(puzzle, unique, Engine::Stars, count);
-        let total = compared(plain, false, reported).unwrap();
+        let compared = |puzzle, subject, count| Total::compared(puzzle, subject, Engine::Stars, count);
+        let total = compared(plain, Subject::All, reported).unwrap();
         assert!(total.checks == [Check::Reported] && total.agreement().ends_with("pnqueens alone"));
-        assert!(matches!(compared(plain, false, reported + 8), Err(Failure::Failed(_))));
-        for (puzzle, unique) in [(plain, true), (plain.with_block((0, 0)).unwrap(), false)] {
-            assert_eq!(compared(puzzle, unique, 8).unwrap().checks, []);
+        assert!(matches!(compared(plain, Subject::All, reported + 8), Err(Failure::Failed(_))));
+        for (puzzle, subject) in [(plain, Subject::Unique), (plain.with_block((0, 0)).unwrap(), Subject::All)] {
+            assert_eq!(compared(puzzle, subject, 8).unwrap().checks, []);
         }
     }
 
@@ -142,7 +141,7 @@ mod tests {
     #[test]
     fn a_total_that_breaks_the_congruence_is_a_failure() {
         let puzzle = Puzzle::new(13).unwrap();
-        let total = |count| Total { puzzle, unique: false, engine: Engine::Stars, count, checks: vec![] };
+        let total = |count| Total { puzzle, subject: Subject::All, engine: Engine::Stars, count, checks: vec![] };
         assert_eq!(total(73_712).count_classes(None, Console::new(true)).unwrap(), 9233);
         for wrong in (73_713..73_720).chain([u128::MAX]) {
             let failure = total(wrong).count_classes(None, Console::new(true)).unwrap_err();

@@ -25,7 +25,7 @@ pub fn sheet(puzzle: &Puzzle, boards: &[Board], note: &str) -> Result<String, Fa
     }
     let solved = |(board, number): (&Board, usize)| {
         let queens = board.columns().iter().enumerate().map(|(row, &column)| Square { row, column: column.into() });
-        (number.to_string(), queens.collect::<Vec<_>>())
+        (if boards.len() > 1 { number.to_string() } else { String::new() }, queens.collect::<Vec<_>>())
     };
     let mut drawings: Vec<_> = boards.iter().zip(1..).map(solved).collect();
     drawings.extend(boards.is_empty().then(|| (note.into(), puzzle.queens().collect())));
@@ -78,9 +78,11 @@ fn empty_board(puzzle: &Puzzle) -> String {
         let places = [(-0.4, line as f64 + 0.65), (line as f64 + 0.5, size as f64 + 0.55)];
         places.map(|at| text(at, r##"font-size="10" fill="#543" text-anchor="middle""##, line))
     });
+    // The frame comes after the squares, which would cover its inner half.
     format!(
-        "<g id=\"board\"><rect width=\"{size}\" height=\"{size}\" fill=\"#f0d9b5\" stroke=\"#543\" stroke-width=\".12\"/>\
-         <path fill=\"#b58863\" d=\"{}\"/><path stroke=\"#543\" stroke-width=\".08\" d=\"{}\"/>{}</g>",
+        "<g id=\"board\"><rect width=\"{size}\" height=\"{size}\" fill=\"#f0d9b5\"/>\
+         <path fill=\"#b58863\" d=\"{}\"/><path stroke=\"#543\" stroke-width=\".08\" d=\"{}\"/>\
+         <rect width=\"{size}\" height=\"{size}\" fill=\"none\" stroke=\"#543\" stroke-width=\".08\"/>{}</g>",
         dark.collect::<String>(),
         crosses.collect::<String>(),
         coordinates.collect::<String>(),

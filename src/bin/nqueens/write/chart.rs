@@ -1,36 +1,14 @@
-//! What the plots of `bench` and `compare` share: their file, and a line of measurements with their spread.
+//! What the plots of `bench` and `compare` share: their sheet, and a line of measurements with their spread.
 
 use crate::benchmark::report::Row;
-use crate::failure::Failure;
 use plotters::coord::Shift;
 use plotters::prelude::*;
-use std::fs;
-use std::path::Path;
 
 pub const FONT: (&str, u32) = ("sans-serif", 15);
 const NOISY: RGBColor = RGBColor(200, 0, 0);
 
 pub type Drawn<T> = Result<T, Box<dyn std::error::Error>>;
 pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-
-/// Fails if the plot could not be written there, and leaves the path as it was.
-pub fn check_path(path: &Path) -> Result<(), Failure> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-        return Err(Failure::Usage(format!("the plot is an SVG; give {} the ending .svg", path.display())));
-    }
-    let is_new = path.symlink_metadata().is_err();
-    let opened = fs::File::options().append(true).create(true).open(path).map(drop);
-    let restored = opened.and_then(|()| if is_new { fs::remove_file(path) } else { Ok(()) });
-    restored.map_err(|error| Failure::Usage(cannot_write(path, error)))
-}
-
-pub fn write(path: &Path, svg: Drawn<String>) -> Result<(), Failure> {
-    svg.and_then(|svg| Ok(fs::write(path, svg)?)).map_err(|error| Failure::Failed(cannot_write(path, error)))
-}
-
-fn cannot_write(path: &Path, error: impl std::fmt::Display) -> String {
-    format!("cannot write the plot to {}: {error}; choose another path", path.display())
-}
 
 /// A white sheet of this size, as `draw` leaves it.
 pub fn sheet(size: (u32, u32), draw: impl FnOnce(Area) -> Drawn<()>) -> Drawn<String> {

@@ -2,7 +2,7 @@
 
 use crate::counting::total::Total;
 use crate::write::figures::device_time;
-use nqueens::{Gpu, Run};
+use nqueens::{Gpu, Run, Subject};
 use serde::Serialize;
 use serde_json::Value;
 use std::io::{self, Write};
@@ -36,6 +36,8 @@ pub struct Record {
     core_hours: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gpu_hours: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    symmetric: Option<&'static str>,
 }
 
 /// The time that tasks have kept cores busy, and GPUs.
@@ -80,7 +82,7 @@ pub fn elapsed(runs: &[Run]) -> Duration {
 
 impl Record {
     pub fn new(total: &Total) -> Self {
-        let Total { puzzle, unique, engine, count, .. } = *total;
+        let Total { puzzle, subject, engine, count, .. } = *total;
         Self {
             n: puzzle.size(),
             count: count.to_string(),
@@ -88,7 +90,7 @@ impl Record {
             engine: engine.name(),
             simd: None,
             threads: None,
-            unique,
+            unique: subject == Subject::Unique,
             queens: puzzle.queens().count(),
             blocked: puzzle.blocked().count(),
             oeis: total.in_oeis().map(|published| published.to_string()),
@@ -97,6 +99,7 @@ impl Record {
             device: None,
             core_hours: None,
             gpu_hours: None,
+            symmetric: subject.turn(),
         }
     }
 
@@ -161,7 +164,7 @@ pub fn csv_of_fields<'a, const N: usize>(
 #[cfg(test)]
 mod tests {
     use super::{Record, Total};
-    use nqueens::{Counter, Engine, Puzzle};
+    use nqueens::{Counter, Engine, Puzzle, Subject};
     use std::time::Duration;
 
     #[test]
@@ -172,7 +175,7 @@ mod tests {
             run.elapsed = Duration::from_secs(seconds);
             run
         });
-        let total = Total::compared(puzzle, false, Engine::Backtrack, 92).unwrap();
+        let total = Total::compared(puzzle, Subject::All, Engine::Backtrack, 92).unwrap();
         assert_eq!(Record::new(&total).with_runs(&runs, None).seconds, Some(5.0));
     }
 }

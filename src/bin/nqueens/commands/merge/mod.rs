@@ -97,6 +97,9 @@ fn read(args: &Args, console: Console) -> Result<Merged, Failure> {
     if args.unique && !merged.puzzle().is_plain() {
         return Err(Error::UniqueWithConstraints.into());
     }
+    if args.unique && merged.subject().turn().is_some() {
+        return Err(Failure::Usage("--unique needs all solutions, and these files count only symmetric ones".into()));
+    }
     expect_no_disputes(args, &merged, &args.audit.recount)?;
     merged.expect_engines_to_fit().map_err(|error| explain_engines(&error, &merged))?;
     args.audit.equip(merged)
@@ -142,7 +145,7 @@ fn expect_no_disputes(args: &Args, merged: &Merged, recounted: &[usize]) -> Resu
 }
 
 fn check(args: &Args, merged: &Merged, count: u128, console: Console) -> Result<Total, Failure> {
-    let mut total = Total::compared(merged.puzzle(), merged.unique(), merged.engine(), count)?;
+    let mut total = Total::compared(merged.puzzle(), merged.subject(), merged.engine(), count)?;
     if args.unique && !merged.unique() {
         return total.into_unique(args.threads, console);
     }
