@@ -151,12 +151,32 @@ pub enum Error {
     Cancelled,
 }
 
+impl Error {
+    /// Whether the input or the settings were refused. Any other error is of work that went wrong, or was cancelled.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(
+            self,
+            Self::Checkpoint { problem: CheckpointError::Write(_) | CheckpointError::Disagreement { .. }, .. }
+                | Self::Gpu(GpuError::Failed(_) | GpuError::FailedCheck(_) | GpuError::Disagreement { .. })
+                | Self::Spawn { .. }
+                | Self::NothingToMerge
+                | Self::Unrepeatable(_)
+                | Self::EnginesDisagree(..)
+                | Self::Burnside { .. }
+                | Self::ImpossibleTotal
+                | Self::Cancelled
+        )
+    }
+}
+
 /// Why a GPU cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GpuError {
     /// This build lacks the `gpu` feature.
-    #[error("this build cannot use a GPU; get one that can with: cargo install --path . --features gpu")]
+    #[error(
+        "this build cannot use a GPU; take the command from an archive, or build it with: cargo install --path . --features gpu"
+    )]
     NotBuilt,
 
     /// There is no device with that index, or without an index none but software.

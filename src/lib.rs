@@ -24,6 +24,9 @@
 
 mod bits;
 mod checkpoint;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod count;
 mod engines;
 mod error;
