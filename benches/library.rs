@@ -31,7 +31,7 @@ fn kernels(criterion: &mut Criterion) {
     ] {
         for set in InstructionSet::available() {
             let probe = Probe::new(plain(size), engine, set).unwrap();
-            let task = (place * probe.groups().concat().len() as f64) as usize;
+            let task = (place * probe.tasks() as f64) as usize;
             let count = probe.open(task);
             criterion.bench_function(&format!("kernel/{kernel}/{set}"), |bencher| bencher.iter(|| count(task)));
         }

@@ -29,7 +29,8 @@ for target; do
     case $target in
     *-apple-*) build=(build --target "$target") ;;
     *-windows-*) build=(zigbuild --target "$target") binary=nqueens.exe ;;
-    *) build=(zigbuild --target "$target.$oldest_glibc") ;;
+    # The GPU's libraries have 100,000 pointers in their data. At a fixed address, no start has to adjust those.
+    *) build=(zigbuild --target "$target.$oldest_glibc" --config "target.$target.rustflags=['-Crelocation-model=static']") ;;
     esac
     cargo "${build[@]}" --locked --release --features gpu
     cp -R "$folder/common" "$folder/$name"

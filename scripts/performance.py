@@ -1,13 +1,9 @@
 #!/usr/bin/env python3
-# /// script
-# requires-python = ">=3.11"
-# dependencies = ["matplotlib"]
-# ///
-"""Measures the tables and charts of the docs again, and writes them in place.
+"""Measures the tables of the docs again, and writes them in place.
 
 Each table stands between `<!-- name -->` and `<!-- /name -->`. Run it on an idle Linux machine, from any folder:
 
-    scripts/performance.py counts features scaling schedule estimate
+    scripts/performance.py counts cores features scaling estimate
     scripts/performance.py peers --peer 'name=/path/to/other-counter {n}'
 """
 
@@ -24,7 +20,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 DOCS = ROOT / "docs"
-NQUEENS = shlex.quote(str(ROOT / "target/release/nqueens"))
+BUILT = ROOT / "target/release/nqueens"
 
 
 def output(command: str) -> str:
@@ -41,11 +37,11 @@ def seconds(command: str, cpus: int) -> float:
     return time.perf_counter() - start
 
 
-def medians(commands: list[str], cpus: int, budget: float) -> list[float]:
-    """Runs the commands in turn, for up to nine rounds, and starts no round that would end past the budget."""
+def medians(commands: list[str], cpus: list[int], budget: float) -> list[float]:
+    """Runs the commands in turn, each on its number of CPUs, for up to nine rounds that end within the budget."""
     rounds: list[list[float]] = []
     while not rounds or (len(rounds) < 9 and sum(map(sum, rounds)) + sum(rounds[-1]) < budget):
-        rounds.append([seconds(command, cpus) for command in commands])
+        rounds.append(list(map(seconds, commands, cpus)))
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
 
 
@@ -59,23 +55,27 @@ def table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def counts(args: argparse.Namespace) -> str:
-    sizes = [12, 14, 16, 17, 18, 19, 20]
-    rows = []
-    for name, options, cpus, largest in [
-        ("`checkerboard`", "--engine checkerboard", 1, 20),
-        ("`checkerboard`, 2 threads", "--engine checkerboard", 2, 20),
-        ("`checkerboard`, AVX2", "--engine checkerboard --simd avx2", 1, 20),
-        ("`checkerboard`, portable", "--engine checkerboard --simd portable", 1, 19),
-        ("`stars`", "--engine stars", 1, 20),
-        ("`backtrack`", "--engine backtrack", 1, 17),
-        ("`backtrack`, 2 threads", "--engine backtrack", 2, 17),
-        ("`backtrack`, AVX2", "--engine backtrack --simd avx2", 1, 17),
-        ("`backtrack`, portable", "--engine backtrack --simd portable", 1, 16),
-    ]:
-        commands = [f"{NQUEENS} {n} -q -t {cpus} {options}" for n in sizes if n <= largest]
-        times = [show(medians([command], cpus, args.budget / 4)[0]) for command in commands]
-        rows.append([name, *times, *[""] * (len(sizes) - len(times))])
+    best = json.loads(output(f"{args.nqueens} 1 -q --format json"))["simd"]
+    settings = {"`checkerboard`": "--engine checkerboard"}
+    if best == "avx512":
+        settings["`checkerboard`, AVX2"] = "--engine checkerboard --simd avx2"
+    settings["`checkerboard`, portable"] = "--engine checkerboard --simd portable"
+    settings["`stars`"] = "--engine stars"
+    settings["`backtrack`"] = "--engine backtrack"
+    sizes = [12, 14, 16, 17, 18]
+    commands = ([f"{args.nqueens} {n} -q {options}" for options in settings.values()] for n in sizes)
+    columns = [medians(column, [1] * len(column), args.budget) for column in commands]
+    rows = ([name, *map(show, times)] for name, *times in zip(settings, *columns, strict=True))
     return table(["engine", *(f"n={n}" for n in sizes)], rows)
+
+
+def cores(args: argparse.Namespace) -> str:
+    cpus, sizes = len(os.sched_getaffinity(0)), [18, 19, 20, 21]
+    rows = []
+    for n in sizes:
+        one, many = medians([f"{args.nqueens} {n} -q"] * 2, [1, cpus], args.budget)
+        rows.append([str(n), show(one), show(many), f"{one / many / cpus:.0%}"])
+    return table(["n", "1 thread", f"{cpus} threads", "efficiency"], rows)
 
 
 def features(args: argparse.Namespace) -> str:
@@ -85,19 +85,21 @@ def features(args: argparse.Namespace) -> str:
         "count 19 --unique",
         "count 19 --queen 3,7",
         "count 19 --block 3,7",
+        "count 22 --symmetric half",
+        "count 32 --symmetric quarter",
         "list 16 --format columns",
         "list 16 --format board",
         "list 16 --format json",
         "list 16 --format columns --unique",
         "list 32 --limit 1",
     ]
-    times = medians([f"{NQUEENS} -q {command}" for command in commands], 2, 2 * args.budget)
+    times = medians([f"{args.nqueens} -q {command}" for command in commands], [2] * len(commands), args.budget)
     return table(["`nqueens`", "time"], ([f"`{name}`", show(took)] for name, took in zip(commands, times, strict=True)))
 
 
 def peers(args: argparse.Namespace) -> str:
     """Times this counter beside any others, on one CPU. A peer may end in @N, the largest n to run it on."""
-    programs = [("nqueens", f"{NQUEENS} {{n}} -q -t 1", max(args.sizes))]
+    programs = [("nqueens", f"{args.nqueens} {{n}} -q -t 1", max(args.sizes))]
     for peer in args.peer:
         match = re.fullmatch(r"(.+?)=(.+?)(?:@(\d+))?", peer)
         if match is None:
@@ -107,13 +109,14 @@ def peers(args: argparse.Namespace) -> str:
     times: dict[str, dict[int, float]] = {name: {} for name, _, _ in programs}
     for n in args.sizes:
         commands = {name: command.replace("{n}", str(n)) for name, command, largest in programs if n <= largest}
-        for name, took in zip(commands, medians(list(commands.values()), 1, args.budget), strict=True):
+        for name, took in zip(
+            commands, medians(list(commands.values()), [1] * len(commands), args.budget), strict=True
+        ):
             times[name][n] = took
-    chart(times, DOCS / "peers.svg")
 
     def cell(name: str, n: int) -> str:
         if n not in times[name]:
-            return ""
+            return "not run"
         ratio = "" if name == "nqueens" else f" ({times[name][n] / times['nqueens'][n]:.0f}×)"
         return show(times[name][n]) + ratio
 
@@ -122,28 +125,8 @@ def peers(args: argparse.Namespace) -> str:
     )
 
 
-def chart(times: dict[str, dict[int, float]], path: Path) -> None:
-    from matplotlib import rc_context
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    for name, by_size in times.items():
-        axes.semilogy(list(by_size), list(by_size.values()), "o-", label=name.replace("$", r"\$"))
-    axes.set(xlabel="n", ylabel="seconds on one core", xticks=list(times["nqueens"]))
-    axes.grid(alpha=0.3)
-    axes.legend()
-    with rc_context({"svg.fonttype": "none"}):
-        figure.savefig(path, metadata={"Date": None, "Creator": None})
-
-
-def scaling(_: argparse.Namespace) -> str:
-    return f"```text\n{output(f'{NQUEENS} bench -q --plot docs/scaling.svg')}```\n"
-
-
-def schedule(_: argparse.Namespace) -> str:
-    jobs = ["backtrack 18", "checkerboard 22", "sampled stars 24"]
-    return "```text\n" + "".join(output(f"cargo bench -q --bench schedule -- {job} 16 64") for job in jobs) + "```\n"
+def scaling(args: argparse.Namespace) -> str:
+    return f"```text\n{output(f'{args.nqueens} bench -q --plot docs/scaling.svg')}```\n"
 
 
 def estimate(args: argparse.Namespace) -> str:
@@ -153,13 +136,9 @@ def estimate(args: argparse.Namespace) -> str:
     rows = []
     for n in range(23, 31):
         budget = args.budget * (0.5 if n < 24 else 1.5 if n < 26 else 3 if n < 28 else 6 if n < 30 else 20)
-        found = json.loads(output(f"{NQUEENS} estimate {n} -q -t 2 --seconds {budget} --format json"))
+        found = json.loads(output(f"{args.nqueens} estimate {n} -q --seconds {budget} --format json"))
         low, high = (found["core_hours"] * found[end] / found["seconds"] for end in ["low_seconds", "high_seconds"])
-        crowd = json.loads(output(f"{NQUEENS} estimate {n} -q -t 64 --seconds 0.001 --format json"))
-        sizes = [
-            f"{found['checkpoint_bytes'] / 2**20:.2g} MiB",
-            *(f"{it['memory_bytes'] / 2**30:.2g} GiB" for it in [found, crowd]),
-        ]
+        sizes = [f"{found['checkpoint_bytes'] / 2**20:.2g} MiB", f"{found['memory_bytes'] / 2**30:.2g} GiB"]
         counts = [f"{found[name]:,}" for name in ["tasks", "sampled_tasks"]]
         task = show(found["core_hours"] * 3600 / found["tasks"])
         rows.append([str(n), hours(found["core_hours"]), f"{hours(low)} to {hours(high)}", *counts, task, *sizes])
@@ -171,14 +150,13 @@ def estimate(args: argparse.Namespace) -> str:
         "sampled",
         "mean task",
         "checkpoint",
-        "memory, 2 threads",
-        "64 threads",
+        f"memory, {found['threads']} threads",
     ]
     return table(header, rows)
 
 
 SECTIONS: dict[str, Callable[[argparse.Namespace], str]] = {
-    section.__name__: section for section in [counts, features, peers, scaling, schedule, estimate]
+    section.__name__: section for section in [counts, cores, features, peers, scaling, estimate]
 }
 
 
@@ -187,10 +165,13 @@ def main() -> None:
     parser.add_argument("sections", nargs="+", choices=SECTIONS)
     parser.add_argument("--peer", action="append", default=[], metavar="NAME=COMMAND[@N]", help="{n} is the size")
     parser.add_argument("--sizes", nargs="+", type=int, default=[16, 17, 18, 19, 20], help="the sizes for peers")
+    parser.add_argument("--nqueens", type=Path, help="a binary to time, in place of a new build")
     parser.add_argument("--budget", type=float, default=20, help="roughly the seconds for each measurement")
     args = parser.parse_args()
 
-    output("cargo build -q --release")
+    if args.nqueens is None:
+        output("cargo build -q --release")
+    args.nqueens = shlex.quote(str((args.nqueens or BUILT).resolve()))
     for name in args.sections:
         text = SECTIONS[name](args)
         print(text, flush=True)

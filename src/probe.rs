@@ -3,7 +3,7 @@
 use crate::engines::Request;
 use crate::run::Plan;
 use crate::simd::Backend;
-use crate::{Cancel, Engine, Error, InstructionSet, Puzzle, Shard, Subject};
+use crate::{Cancel, Engine, Error, InstructionSet, Puzzle, Subject};
 
 /// The tasks of one count.
 pub struct Probe(Plan);
@@ -13,14 +13,8 @@ impl Probe {
         Ok(Self(Request { puzzle, subject: Subject::All, engine }.outline(Backend::new(set)?).plan(&Cancel::new())?))
     }
 
-    /// The tasks of each group, in the order of work.
-    pub fn groups(&self) -> Vec<Vec<usize>> {
-        let (tasks, order) = (&self.0.tasks, Shard::WHOLE.tasks(&self.0.tasks));
-        order.chunk_by(|&one, &other| tasks[one].group == tasks[other].group).map(Vec::from).collect()
-    }
-
-    pub fn weight(&self, task: usize) -> u64 {
-        self.0.tasks[task].weight
+    pub fn tasks(&self) -> usize {
+        self.0.tasks.len()
     }
 
     /// Opens the group of `task`, and returns what counts its tasks. The first call builds the group's data.

@@ -187,3 +187,13 @@ fn an_estimate_answers_where_the_count_is_refused_for_memory() {
     let estimate = limited("estimate 20 -t 64 --seconds 0.1 --format json").json();
     assert!(estimate["fits"] == false && estimate["sampled_tasks"] != 0, "{estimate}");
 }
+
+#[test]
+#[cfg(windows)]
+fn wildcards_work_although_the_shell_leaves_them() {
+    let folder = Folder::new();
+    for shard in [1, 2] {
+        folder.run(&format!("12 --shard {shard}/2 --checkpoint part-{shard}")).success();
+    }
+    assert_eq!(folder.run("merge part-*").success(), "14200\n");
+}
