@@ -3,6 +3,10 @@
 use super::{Counted, Plan};
 use std::time::Duration;
 
+/// The tasks of a group take about equally long for their weight, but groups differ fivefold. So the first time left
+/// waits for this many groups, if they are a small part of the run.
+const SAMPLE_GROUPS: u128 = 8;
+
 /// How far a count has come. Each task counts by its share of the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
@@ -22,7 +26,10 @@ impl Progress {
         let [total, left] = [all, pending].map(|tasks| plan.weight(tasks.iter().copied()));
         let (done, cores) = (total - left, plan.outline.cores(threads));
         // The lightest tasks consist mostly of setting up.
-        let enough = 2 * left / pending.len().max(2) as u128;
+        let two_tasks = 2 * left / pending.len().max(2) as u128;
+        let groups = plan.tasks.last().map_or(1, |task| u128::from(task.group) + 1);
+        let sample = plan.weight(0..plan.tasks.len()) * SAMPLE_GROUPS / groups;
+        let enough = if sample <= left / 20 { sample.max(two_tasks) } else { two_tasks };
         Self { total, done, resumed: done, enough, busy: Duration::ZERO, cores }
     }
 
@@ -42,8 +49,8 @@ impl Progress {
         self.share(self.resumed)
     }
 
-    /// The time to go at the mean pace so far, once about two tasks have finished. The tasks come in a shuffled order,
-    /// so the pace so far is a fair sample of the whole.
+    /// The time to go at the mean pace so far, once enough tasks have finished. The tasks come in a shuffled order, so
+    /// the pace so far is a fair sample of the whole.
     pub fn time_left(&self, elapsed: Duration) -> Option<Duration> {
         let (left, counted) = ((self.total - self.done) as f64, (self.done - self.resumed) as f64);
         // The rest of the time that has passed went into planning, and into tasks that are still under way.
@@ -60,22 +67,20 @@ impl Progress {
 mod tests {
     use super::{Counted, Duration, Progress};
     use crate::simd::Backend;
-    use crate::{Cancel, Engine, Puzzle};
+    use crate::{Cancel, Engine, Puzzle, Shard};
 
-    /// The times are made up: a nanosecond for each unit of weight, and a second more for the first task.
+    /// The times are made up: a nanosecond for each unit of weight.
     #[test]
-    fn the_first_time_left_goes_neither_by_a_tiny_task_nor_by_those_under_way() {
+    fn the_first_time_left_goes_neither_by_one_group_nor_by_the_tasks_under_way() {
         let plan = Engine::Stars.outline(&Puzzle::new(26).unwrap(), Backend::best()).plan(&Cancel::new()).unwrap();
-        let mut tasks: Vec<_> = (0..plan.tasks.len()).collect();
-        tasks.sort_by_key(|&task| plan.tasks[task].weight);
-        let mut progress = Progress { cores: 64, ..Progress::of(&plan, &tasks, &tasks, 1) };
-        progress.add(&plan, &[Counted::taking(tasks[0], Duration::from_secs(1))]);
-        assert_eq!(progress.time_left(Duration::from_secs(1)), None);
-
-        let heaviest = tasks[tasks.len() - 1];
-        let time = Duration::from_nanos(plan.tasks[heaviest].weight);
-        progress.add(&plan, &[Counted::taking(heaviest, time)]);
-        let ratio = progress.time_left(time).unwrap().as_secs_f64() / (plan.weight(tasks) as f64 / 1e9 / 64.0);
-        assert!((1.0..1.25).contains(&ratio), "{ratio}");
+        let tasks = Shard::WHOLE.tasks(&plan.tasks);
+        let (mut progress, elapsed) = (Progress { cores: 64, ..Progress::of(&plan, &tasks, &tasks, 1) }, Duration::MAX);
+        let finished = tasks.iter().position(|&task| {
+            progress.add(&plan, &[Counted::taking(task, Duration::from_nanos(plan.tasks[task].weight))]);
+            progress.time_left(elapsed).is_some()
+        });
+        assert!((32..128).contains(&finished.unwrap()), "{finished:?}");
+        let ratio = progress.time_left(elapsed).unwrap().as_secs_f64() / (plan.weight(tasks) as f64 / 1e9 / 64.0);
+        assert!((0.98..1.0).contains(&ratio), "{ratio}");
     }
 }

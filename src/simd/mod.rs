@@ -5,7 +5,7 @@ mod records;
 pub(crate) use records::{Records, pack};
 
 use crate::Error;
-use fearless_simd::{Fallback, Level};
+use fearless_simd::Level;
 use std::fmt;
 
 /// A family of vector instructions. Every kernel is written once and compiled for each.
@@ -18,7 +18,7 @@ pub enum InstructionSet {
     Avx2,
     /// NEON on 64-bit Arm.
     Neon,
-    /// Runs on any CPU: SSE4.2 on x86-64 where it is present, and plain Rust elsewhere.
+    /// Runs on any CPU: SSE4.2 or SSE2 on x86-64, and plain Rust elsewhere.
     Portable,
 }
 
@@ -64,8 +64,14 @@ pub(crate) enum Backend {
     Sse4_2(fearless_simd::Sse4_2),
     #[cfg(target_arch = "aarch64")]
     Neon(fearless_simd::Neon),
-    Scalar(Fallback),
+    Baseline(Baseline),
 }
+
+/// What every CPU of this architecture has. Plain Rust would do on x86-64 too, but takes far longer to compile.
+#[cfg(target_arch = "x86_64")]
+type Baseline = fearless_simd::Sse2;
+#[cfg(not(target_arch = "x86_64"))]
+type Baseline = fearless_simd::Fallback;
 
 impl Backend {
     pub fn new(set: InstructionSet) -> Result<Self, Error> {
@@ -73,7 +79,7 @@ impl Backend {
     }
 
     pub fn best() -> Self {
-        InstructionSet::ALL.into_iter().find_map(Self::of).unwrap_or(Self::Scalar(Fallback::new()))
+        InstructionSet::ALL.into_iter().find_map(Self::of).unwrap_or(Self::baseline())
     }
 
     /// Whether one instruction counts the bits of each byte. Elsewhere that takes two shuffles and four other steps.
@@ -87,6 +93,13 @@ impl Backend {
         }
     }
 
+    fn baseline() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        return Self::Baseline(Level::baseline().as_sse2().expect("SSE2 is part of x86-64"));
+        #[cfg(not(target_arch = "x86_64"))]
+        return Self::Baseline(Baseline::new());
+    }
+
     fn of(set: InstructionSet) -> Option<Self> {
         match (set, Level::new()) {
             #[cfg(target_arch = "x86_64")]
@@ -97,14 +110,14 @@ impl Backend {
             (InstructionSet::Neon, level) => level.as_neon().map(Self::Neon),
             #[cfg(target_arch = "x86_64")]
             (InstructionSet::Portable, level) if level.as_sse4_2().is_some() => level.as_sse4_2().map(Self::Sse4_2),
-            (InstructionSet::Portable, _) => Some(Self::Scalar(Fallback::new())),
+            (InstructionSet::Portable, _) => Some(Self::baseline()),
             _ => None,
         }
     }
 
     #[cfg(test)]
     pub fn available() -> impl Iterator<Item = Self> {
-        InstructionSet::ALL.into_iter().filter_map(Self::of).chain([Self::Scalar(Fallback::new())])
+        InstructionSet::ALL.into_iter().filter_map(Self::of).chain([Self::baseline()])
     }
 }
 
@@ -123,7 +136,7 @@ macro_rules! vectorize {
             $crate::simd::Backend::Neon($simd) => vectorize!(@enter $simd, $body),
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Backend::Sse4_2($simd) => vectorize!(@enter $simd, $body),
-            $crate::simd::Backend::Scalar($simd) => vectorize!(@enter $simd, $body),
+            $crate::simd::Backend::Baseline($simd) => vectorize!(@enter $simd, $body),
         }
     };
     (@enter $simd:ident, $body:expr) => {
@@ -131,3 +144,18 @@ macro_rules! vectorize {
     };
 }
 pub(crate) use vectorize;
+
+/// Does a step of a kernel that has many unrolled copies. The baseline has no shuffle of bytes, so there a step takes
+/// hundreds of instructions, and the copies share it. Inlined, it would be most of the binary and of its build time.
+#[inline(always)]
+pub fn shared_on_baseline<S: fearless_simd::Simd, T>(simd: S, step: impl FnOnce() -> T) -> T {
+    #[inline(never)]
+    fn call<T>(step: impl FnOnce() -> T) -> T {
+        step()
+    }
+    #[cfg(target_arch = "x86_64")]
+    let is_baseline = simd.level().as_sse4_2().is_none();
+    #[cfg(not(target_arch = "x86_64"))]
+    let is_baseline = simd.level().is_fallback();
+    if is_baseline { call(step) } else { step() }
+}

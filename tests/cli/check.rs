@@ -1,4 +1,4 @@
-use crate::{Folder, Outcome, assert_transcript, run, run_with_input, utf16};
+use crate::{Folder, assert_transcript, run, run_with_input, utf16};
 
 #[test]
 fn what_list_writes_passes() {
@@ -54,7 +54,7 @@ fn endless_and_enormous_input_ends_soon_in_little_memory_with_a_short_message() 
         ("nqueens check one-line", 0, "2680 valid"),
         ("nqueens check returns", 0, "2680 valid"),
     ] {
-        let outcome = Outcome::from(folder.shell(&format!("ulimit -v 2000000; {script}")).output().unwrap());
+        let outcome = crate::Outcome::from(folder.shell(&format!("ulimit -v 2000000; {script}")).output().unwrap());
         assert!(
             outcome.status == Some(status) && outcome.to_string().contains(message) && outcome.stderr.len() < 600,
             "{script}: {outcome}"

@@ -1,13 +1,13 @@
 //! Checkpoints, shards and merging.
 
 use crate::{Folder, assert_transcript};
-use std::process::Child;
 use std::time::Duration;
 
 pub const HEADER_LINES: usize = 10;
 
 /// Waits until the file has more than so many lines, or the process has ended.
-pub fn wait_for_lines(folder: &Folder, name: &str, lines: usize, child: &mut Child) {
+#[cfg(unix)]
+pub fn wait_for_lines(folder: &Folder, name: &str, lines: usize, child: &mut std::process::Child) {
     while folder.read(name).lines().count() <= lines && child.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(2));
     }

@@ -63,6 +63,8 @@ impl Folder {
     }
 
     fn prepare(&self, mut command: Command) -> Command {
+        // On Windows this gets resume commands quoted as for `sh`, which is how the tests split them.
+        command.env("MSYSTEM", "MINGW64");
         command.current_dir(&self.0).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -143,6 +145,7 @@ macro_rules! assert_transcript {
             (r"(by nqueens \S+ on) [^)\n]*", "$1 DEVICE"),
             (r#""device":"[^"]*, [^"]*""#, r#""device":DEVICE"#),
             (r"nqueens\.exe", "nqueens"),
+            (r"[A-Z][a-z .]+\(os error 2\)", "No such file or directory (os error 2)"),
         ]}, { insta::assert_snapshot!($text) })
     };
 }

@@ -1,5 +1,5 @@
 use crate::plain;
-use nqueens::{Cancel, CheckpointError, Counter, Engine, Error, Event, Merged, SavedWork, Shard};
+use nqueens::{Cancel, CheckpointError, Counter, Engine, Error, Event, Merged, Shard};
 use std::fs;
 use std::path::Path;
 use std::time::Duration;
@@ -261,6 +261,7 @@ fn an_owner_removes_only_the_automatic_file_that_it_still_holds() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("nqueens-12.checkpoint");
     let automatic = Counter::new(plain(12)).autosave(folder.path(), Duration::ZERO);
+    use nqueens::SavedWork;
     let leave_file = |owner: &SavedWork| automatic.clone().keep_with(owner).run().unwrap().run.resumed;
     let is_kept = || automatic.run().is_ok() && fs::remove_file(&file).is_ok();
 

@@ -25,7 +25,7 @@ use super::queries::{Batches, Queries};
 use super::tally::{Adder, MOST_ADDED, Tally};
 use crate::engines::cells::lattice::Lattice;
 use crate::run::{Cancel, Cancelled};
-use crate::simd::{Backend, vectorize};
+use crate::simd::{Backend, shared_on_baseline, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 use std::ops::Range;
@@ -183,16 +183,22 @@ fn count_matches<S: Simd, const LOADS: usize>(
     queries: &[[Slot; LOADS]],
     is_narrow: bool,
 ) -> u8x64<S> {
-    let mut counts = u8x64::splat(simd, 0);
-    if is_narrow {
-        let ones_of_nibbles = u8x64::from_fn(simd, |lane| (lane % 16).count_ones() as u8);
-        for query in queries {
-            counts += ones_of_nibbles.swizzle_dyn_within_blocks(lookup.matches(simd, query));
-        }
-    } else {
-        for query in queries {
-            counts += lookup.matches(simd, query).count_ones();
-        }
-    }
-    counts
+    shared_on_baseline(
+        simd,
+        #[inline(always)]
+        || {
+            let mut counts = u8x64::splat(simd, 0);
+            if is_narrow {
+                let ones_of_nibbles = u8x64::from_fn(simd, |lane| (lane % 16).count_ones() as u8);
+                for query in queries {
+                    counts += ones_of_nibbles.swizzle_dyn_within_blocks(lookup.matches(simd, query));
+                }
+            } else {
+                for query in queries {
+                    counts += lookup.matches(simd, query).count_ones();
+                }
+            }
+            counts
+        },
+    )
 }

@@ -18,7 +18,7 @@ use super::table::LANES;
 use crate::bits::below;
 use crate::engines::cells::lattice::Lattice;
 use crate::engines::cells::placements::Placement;
-use crate::simd::{Backend, pack, vectorize};
+use crate::simd::{Backend, pack, shared_on_baseline, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u32x4, u32x8};
 use std::array;
@@ -78,11 +78,17 @@ impl Sharing {
     /// For each seed, the sum of the counts of its bytes.
     #[inline(always)]
     pub fn route<S: Simd>(&self, counts: u8x64<S>) -> u8x64<S> {
-        let mut sums = u8x64::splat(counts.simd, 0);
-        for route in self.routes.each_ref() {
-            sums += counts.swizzle_dyn_within_blocks(u8x64::load_array_ref(counts.simd, &route.0));
-        }
-        sums
+        shared_on_baseline(
+            counts.simd,
+            #[inline(always)]
+            || {
+                let mut sums = u8x64::splat(counts.simd, 0);
+                for route in self.routes.each_ref() {
+                    sums += counts.swizzle_dyn_within_blocks(u8x64::load_array_ref(counts.simd, &route.0));
+                }
+                sums
+            },
+        )
     }
 }
 

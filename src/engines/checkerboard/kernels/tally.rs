@@ -3,7 +3,7 @@
 
 use super::patterns::Plane;
 use super::table::{Counts, Table};
-use crate::simd::{Backend, vectorize};
+use crate::simd::{Backend, shared_on_baseline, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u16x32};
 use std::mem::take;
@@ -70,16 +70,22 @@ impl Adder<'_> {
 
     #[inline(always)]
     pub fn add<S: Simd>(&mut self, c: usize, matches: u8x64<S>) {
-        let bytes = &mut self.bytes[c].0;
-        let sums = matches + u8x64::load_array_ref(matches.simd, bytes);
-        *bytes = *sums;
-        if sums.cast_signed().simd_lt(0).any_true() {
-            rarely();
-            *bytes = [0; _];
-            let [first, second] = add(widen(sums), &self.carried[c]);
-            self.carried[c] = [Counts(*first), Counts(*second)];
-            *self.has_carried = true;
-        }
+        shared_on_baseline(
+            matches.simd,
+            #[inline(always)]
+            || {
+                let bytes = &mut self.bytes[c].0;
+                let sums = matches + u8x64::load_array_ref(matches.simd, bytes);
+                *bytes = *sums;
+                if sums.cast_signed().simd_lt(0).any_true() {
+                    rarely();
+                    *bytes = [0; _];
+                    let [first, second] = add(widen(sums), &self.carried[c]);
+                    self.carried[c] = [Counts(*first), Counts(*second)];
+                    *self.has_carried = true;
+                }
+            },
+        );
     }
 }
 

@@ -24,6 +24,9 @@ const PER_TEST: f64 = 0.06;
 const PER_ENDING: f64 = 1.2;
 const PER_ENDED_PLACEMENT: f64 = 0.013;
 
+/// How much longer a star takes if its levels fill their room, as they leave the cache and its seeds are split.
+const OUT_OF_CACHE: f64 = 1.0;
+
 /// Each queen of a key pushes the next towards the diagonals that the patterns take, so fewer survive it.
 const FADING: f64 = 0.12;
 
@@ -113,7 +116,9 @@ fn star_nanoseconds(colour: &ColourCensus) -> f64 {
             to_go => free * (PER_PARENT * classes + PER_TEST * placements) * if to_go <= 2 { 1.0 } else { 0.4 },
         }
     };
-    patterns.min(1.0) * levels.iter().enumerate().map(level).sum::<f64>()
+    let longest_level = patterns * levels[..last].iter().map(|&(_, placements)| placements).fold(0.0, f64::max);
+    let slowdown = 1.0 + OUT_OF_CACHE * (longest_level / ROOM as f64).min(1.0);
+    slowdown * patterns.min(1.0) * levels.iter().enumerate().map(level).sum::<f64>()
 }
 
 /// The time of all tasks, on one thread.
