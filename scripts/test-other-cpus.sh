@@ -43,7 +43,8 @@ windows() (
     rustup target add $target
     # insta would ask cargo for this folder, and there is no cargo under Wine.
     export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$wine INSTA_WORKSPACE_ROOT=$PWD
-    cargo test --no-fail-fast --target $target --lib --test library --test cli --test memory -- "$@"
+    # Wine takes long to start a process, and the generated lists start one each.
+    NQUEENS_SEEDS=100 cargo test --no-fail-fast --target $target --lib --test library --test cli --test memory -- "$@"
 
     # Wine turns SIGINT into Ctrl-C. cmd must then take the printed command as it stands, whatever the file is called.
     folder=$(mktemp -d)

@@ -12,22 +12,12 @@ pub fn exception(error: Error) -> PyErr {
     }
 }
 
-/// A size or a number of threads. A negative or huge one is a bad value like any other, and no `OverflowError`.
-pub struct Number(pub usize);
-
-impl FromPyObject<'_, '_> for Number {
-    type Error = PyErr;
-
-    fn extract(value: Borrowed<PyAny>) -> PyResult<Self> {
-        value.extract().map(Self).map_err(|error: PyErr| match error.is_instance_of::<PyOverflowError>(value.py()) {
-            true => PyValueError::new_err(format!(
-                "{} is out of range; n is 0 to {}, and threads start at 1",
-                *value,
-                Puzzle::MAX_SIZE
-            )),
-            false => error,
-        })
-    }
+/// A negative or huge number is a bad value like any other, and no `OverflowError`.
+pub fn number(name: &str, value: &Bound<PyAny>) -> PyResult<usize> {
+    value.extract().map_err(|error: PyErr| match error.is_instance_of::<PyOverflowError>(value.py()) {
+        true => PyValueError::new_err(format!("{name}={value} is out of range")),
+        false => error,
+    })
 }
 
 /// Any iterable of pairs.
@@ -46,7 +36,8 @@ impl FromPyObject<'_, '_> for Squares {
     }
 }
 
-pub fn puzzle(size: Number, queens: Squares, blocked: Squares) -> PyResult<Puzzle> {
-    let with_queens = Puzzle::new(size.0).and_then(|empty| queens.0.into_iter().try_fold(empty, Puzzle::with_queen));
+pub fn puzzle(n: &Bound<PyAny>, queens: Squares, blocked: Squares) -> PyResult<Puzzle> {
+    let with_queens =
+        Puzzle::new(number("n", n)?).and_then(|empty| queens.0.into_iter().try_fold(empty, Puzzle::with_queen));
     with_queens.and_then(|puzzle| blocked.0.into_iter().try_fold(puzzle, Puzzle::with_block)).map_err(exception)
 }

@@ -4,7 +4,7 @@ mod arguments;
 mod background;
 mod listing;
 
-use arguments::{Number, Squares, exception};
+use arguments::{Squares, exception, number};
 use background::Background;
 use listing::{Form, Listing};
 use nqueens::{Counter, Engine, Event};
@@ -43,18 +43,19 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
 #[expect(clippy::too_many_arguments, reason = "Python passes them by name")]
 fn count(
     py: Python,
-    n: Number,
+    n: &Bound<PyAny>,
     queens: Squares,
     blocked: Squares,
     unique: bool,
     engine: &str,
-    threads: Option<Number>,
+    threads: Option<&Bound<PyAny>>,
     checkpoint: Option<PathBuf>,
     progress: Option<Bound<PyAny>>,
 ) -> PyResult<u128> {
     let engine = (engine != "auto").then(|| engine.parse::<Engine>()).transpose().map_err(exception)?;
     let counter = Counter::new(arguments::puzzle(n, queens, blocked)?).unique(unique).engine(engine);
-    let counter = checkpoint.into_iter().fold(counter.threads(threads.map(|threads| threads.0)), Counter::checkpoint);
+    let threads = threads.map(|threads| number("threads", threads)).transpose()?;
+    let counter = checkpoint.into_iter().fold(counter.threads(threads), Counter::checkpoint);
     let has_progress = progress.is_some();
     let mut counting = Background::start(move |cancel, shares| {
         counter.cancel_with(cancel).run_with(|event| match event {
@@ -81,14 +82,14 @@ fn count(
 /// needed, in bounded memory, and the search stops when the iterator is dropped.
 #[pyfunction]
 #[pyo3(signature = (n, *, queens = Squares::default(), blocked = Squares::default(), unique = false))]
-fn solutions(py: Python, n: Number, queens: Squares, blocked: Squares, unique: bool) -> PyResult<Listing> {
+fn solutions(py: Python, n: &Bound<PyAny>, queens: Squares, blocked: Squares, unique: bool) -> PyResult<Listing> {
     Listing::new(py, arguments::puzzle(n, queens, blocked)?, unique, Form::Columns)
 }
 
 /// Like solutions, but each is a list of rows: [".Q..", "...Q", "Q...", "..Q."].
 #[pyfunction]
 #[pyo3(signature = (n, *, queens = Squares::default(), blocked = Squares::default(), unique = false))]
-fn boards(py: Python, n: Number, queens: Squares, blocked: Squares, unique: bool) -> PyResult<Listing> {
+fn boards(py: Python, n: &Bound<PyAny>, queens: Squares, blocked: Squares, unique: bool) -> PyResult<Listing> {
     Listing::new(py, arguments::puzzle(n, queens, blocked)?, unique, Form::Rows)
 }
 
