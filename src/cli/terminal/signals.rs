@@ -2,8 +2,6 @@
 //! shell loop stops too. It does so at once, unless a count has to save first.
 
 use crate::Cancel;
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
 use std::ffi::c_int;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -17,15 +15,17 @@ static DIE_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(Atomic
 static CAUGHT: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static LAST_SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
+#[cfg(unix)]
 pub fn watch() -> std::io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGXFSZ};
+    use signal_hook::flag;
     // With a handler, a write past the limit on file sizes is an error like a full disk, not a crash.
-    #[cfg(unix)]
-    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
+    flag::register(SIGXFSZ, Arc::default())?;
     for signal in watched() {
         // The actions run in this order. Only Ctrl-C is urgent the second time: schedulers often send SIGTERM twice.
-        die_of(signal, &DIE_AT_ONCE)?;
+        flag::register_conditional_default(signal, Arc::clone(&DIE_AT_ONCE))?;
         if signal == SIGINT {
-            die_of(signal, &CAUGHT)?;
+            flag::register_conditional_default(signal, Arc::clone(&CAUGHT))?;
         }
         flag::register_usize(signal, Arc::clone(&LAST_SIGNAL), signal as usize)?;
         flag::register(signal, Arc::clone(&CAUGHT))?;
@@ -33,12 +33,17 @@ pub fn watch() -> std::io::Result<()> {
     Ok(())
 }
 
-/// Makes a signal end the program while the `condition` holds. On Windows the C library would end it with status 3.
-fn die_of(signal: c_int, condition: &Arc<AtomicBool>) -> std::io::Result<signal_hook::SigId> {
-    match cfg!(unix) {
-        true => flag::register_conditional_default(signal, Arc::clone(condition)),
-        false => flag::register_conditional_shutdown(signal, 128 + signal, Arc::clone(condition)),
-    }
+/// Windows has no signals, and tells of Ctrl-C and Ctrl-Break on a thread of its own.
+#[cfg(windows)]
+pub fn watch() -> std::io::Result<()> {
+    const SIGINT: usize = 2;
+    let on_ctrl_c = || {
+        LAST_SIGNAL.store(SIGINT, Ordering::SeqCst);
+        if CAUGHT.swap(true, Ordering::SeqCst) || DIE_AT_ONCE.load(Ordering::SeqCst) {
+            die_if_caught();
+        }
+    };
+    ctrlc::set_handler(on_ctrl_c).map_err(std::io::Error::other)
 }
 
 /// While `work` runs, a signal only cancels it, so that it can save and clear its progress bar.
@@ -82,7 +87,7 @@ pub fn die_if_caught() {
 /// SIGHUP, and a script to the SIGINT of a command that it starts with `&`.
 #[cfg(unix)]
 fn watched() -> impl Iterator<Item = c_int> {
-    use signal_hook::consts::{SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
     use std::io::IsTerminal;
     let ignored_on_linux = || {
         let status = std::fs::read_to_string("/proc/self/status").ok()?;
@@ -98,10 +103,4 @@ fn watched() -> impl Iterator<Item = c_int> {
     [SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU]
         .into_iter()
         .filter(move |signal| ignored >> (signal - 1) & 1 == 0)
-}
-
-/// Windows sends SIGBREAK for Ctrl-Break, and when the console is closed.
-#[cfg(windows)]
-fn watched() -> impl Iterator<Item = c_int> {
-    [SIGINT, SIGTERM, signal_hook::consts::SIGBREAK].into_iter()
 }
