@@ -136,9 +136,13 @@ def estimate(args: argparse.Namespace) -> str:
     rows = []
     for n in range(23, 31):
         budget = args.budget * (0.5 if n < 24 else 1.5 if n < 26 else 3 if n < 28 else 6 if n < 30 else 20)
-        found = json.loads(output(f"{args.nqueens} estimate {n} -q --seconds {budget} --format json"))
+        found = json.loads(output(f"{args.nqueens} estimate {n} -q -t 2 --seconds {budget} --format json"))
         low, high = (found["core_hours"] * found[end] / found["seconds"] for end in ["low_seconds", "high_seconds"])
-        sizes = [f"{found['checkpoint_bytes'] / 2**20:.2g} MiB", f"{found['memory_bytes'] / 2**30:.2g} GiB"]
+        crowd = json.loads(output(f"{args.nqueens} estimate {n} -q -t 64 --seconds 0.001 --format json"))
+        sizes = [
+            f"{found['checkpoint_bytes'] / 2**20:.2g} MiB",
+            *(f"{it['memory_bytes'] / 2**30:.2g} GiB" for it in [found, crowd]),
+        ]
         counts = [f"{found[name]:,}" for name in ["tasks", "sampled_tasks"]]
         task = show(found["core_hours"] * 3600 / found["tasks"])
         rows.append([str(n), hours(found["core_hours"]), f"{hours(low)} to {hours(high)}", *counts, task, *sizes])
@@ -150,7 +154,8 @@ def estimate(args: argparse.Namespace) -> str:
         "sampled",
         "mean task",
         "checkpoint",
-        f"memory, {found['threads']} threads",
+        "memory, 2 threads",
+        "64 threads",
     ]
     return table(header, rows)
 

@@ -1,4 +1,4 @@
-//! The `nqueens` command: it parses, runs one of the [`commands`], and turns a failure into a status.
+//! The `nqueens` command: it parses, runs a subcommand, and turns a failure into a status.
 //!
 //! The command is a module so that both the binary and the Python package can start it.
 
