@@ -32,8 +32,8 @@ impl Shell {
         match self {
             Self::Posix => word.as_encoded_bytes().utf8_chunks().map(quoted_for_posix).collect(),
             _ if is_plain => text.into(),
-            // cmd expands variables even within quotes.
-            Self::Cmd => format!("\"{}\"", text.replace('%', "\"^%\"")),
+            // cmd expands variables even within quotes, but leaves a name alone that has quotes in it.
+            Self::Cmd => format!("\"{}\"", text.replace('%', "\"%\"")),
             // PowerShell takes typographic quotes for plain ones.
             Self::Pwsh => {
                 let doubled = |it| std::iter::repeat_n(it, if "'‘’‚‛".contains(it) { 2 } else { 1 });
@@ -53,6 +53,6 @@ fn quoted_for_posix(chunk: std::str::Utf8Chunk) -> String {
 #[test]
 fn the_shells_of_windows_get_each_word_as_text() {
     let words = [r"C:\My Tools\nqueens.exe", "--queen", "3,3", "a&b %OS% $x's"].map(OsString::from);
-    assert_eq!(Shell::Cmd.line(&words), r#""C:\My Tools\nqueens.exe" --queen "3,3" "a&b "^%"OS"^%" $x's""#);
+    assert_eq!(Shell::Cmd.line(&words), r#""C:\My Tools\nqueens.exe" --queen "3,3" "a&b "%"OS"%" $x's""#);
     assert_eq!(Shell::Pwsh.line(&words), r"& 'C:\My Tools\nqueens.exe' --queen '3,3' 'a&b %OS% $x''s'");
 }
