@@ -32,7 +32,7 @@ impl Contender {
         Self { runs, counter, expected: expected.max(MARGIN * SHORTEST_RUN) }
     }
 
-    /// Recontenders the solutions, and the time of one count.
+    /// Returns the solutions, and the time of one count.
     fn run(&mut self, puzzle: Puzzle, cancel: &Cancel) -> Result<(u128, Timing), Failure> {
         let (counter, repeats) = (self.counter.clone().cancel_with(cancel), &mut self.runs.repeats);
         loop {
@@ -73,7 +73,7 @@ pub fn expected_seconds(contenders: &[Contender], runs: usize) -> f64 {
     order(contenders.len(), runs).map(|contender| contenders[contender].expected).sum()
 }
 
-/// Times so many `runs` of each contender, and recontenders the solutions. Progress is drawn only between runs.
+/// Times so many `runs` of each contender, and returns the solutions. Progress is drawn only between runs.
 /// After a signal, the rounds that have finished are kept.
 pub fn measure(
     puzzle: Puzzle,

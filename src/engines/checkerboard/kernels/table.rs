@@ -54,8 +54,8 @@ pub const FACTOR_LIMIT: u16 = 1 << 15;
 
 /// The sum of the products of two tables, each lane times its multiplicity. The second is taken a byte at a time.
 ///
-/// A count of the first has 15 bits, a byte 8 and a multiplicity 3. So 32 bits hold the products of two lanes and
-/// 32 sets C. There are under 2^14 sets C and 2^5 lanes, so 64 bits hold the total.
+/// A count of the first has 15 bits, a byte has 8, and a multiplicity is at most 8. So 32 bits hold the products of two
+/// lanes and 32 sets C. There are under 2^14 sets C and 2^5 lanes, so 64 bits hold the total.
 pub fn dot(backend: Backend, first: &[Counts], second: &[Counts], has_large_counts: bool, factors: &Counts) -> u64 {
     vectorize!(backend, simd => {
         let (factors, mut total) = (u16x32::load_array_ref(simd, &factors.0), 0);
