@@ -52,7 +52,7 @@ pub fn main(args: Vec<OsString>) -> u8 {
     let args = with_implied_count(args);
     let Cli { command, quiet } = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
-        Err(error) => match misplaced_option(&args).filter(|_| error.use_stderr()) {
+        Err(error) => match error.use_stderr().then(|| misplaced_option(&args)).flatten() {
             Some(advice) => return Failure::Usage(advice).report(),
             None => error.exit(),
         },

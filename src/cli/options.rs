@@ -132,8 +132,10 @@ pub struct CountArgs {
 }
 
 fn turn() -> impl TypedValueParser<Value = Subject> {
-    let subject = |turn: String| if turn == "half" { Subject::HalfTurn } else { Subject::QuarterTurn };
-    PossibleValuesParser::new(["half", "quarter"]).map(subject)
+    const TURNS: [Subject; 2] = [Subject::HalfTurn, Subject::QuarterTurn];
+    let subject =
+        |name: String| TURNS.into_iter().find(|it| it.turn() == Some(&name)).expect("clap has checked the name");
+    PossibleValuesParser::new(TURNS.into_iter().filter_map(Subject::turn)).map(subject)
 }
 
 impl CountArgs {

@@ -28,7 +28,8 @@ impl Progress {
         // The lightest tasks consist mostly of setting up.
         let two_tasks = 2 * left / pending.len().max(2) as u128;
         let groups = plan.tasks.last().map_or(1, |task| u128::from(task.group) + 1);
-        let sample = plan.weight(0..plan.tasks.len()) * SAMPLE_GROUPS / groups;
+        let whole = if all.len() == plan.tasks.len() { total } else { plan.weight(0..plan.tasks.len()) };
+        let sample = whole * SAMPLE_GROUPS / groups;
         let enough = if sample <= left / 20 { sample.max(two_tasks) } else { two_tasks };
         Self { total, done, resumed: done, enough, busy: Duration::ZERO, cores }
     }
@@ -82,5 +83,20 @@ mod tests {
         assert!((32..128).contains(&finished.unwrap()), "{finished:?}");
         let ratio = progress.time_left(elapsed).unwrap().as_secs_f64() / (plan.weight(tasks) as f64 / 1e9 / 64.0);
         assert!((0.98..1.0).contains(&ratio), "{ratio}");
+    }
+
+    /// A shard is too short to wait for several groups, but its lightest task is still no sample.
+    #[test]
+    fn one_tiny_task_gives_no_time_left() {
+        let plan = Engine::Stars.outline(&Puzzle::new(22).unwrap(), Backend::best()).plan(&Cancel::new()).unwrap();
+        let mut tasks = Shard::WHOLE.tasks(&plan.tasks)[..40].to_vec();
+        tasks.sort_by_key(|&task| plan.tasks[task].weight);
+        let mut progress = Progress::of(&plan, &tasks, &tasks, 1);
+        let mut has_time_left = |tasks: &[usize]| {
+            tasks.iter().for_each(|&task| progress.add(&plan, &[Counted::taking(task, Duration::from_secs(1))]));
+            progress.time_left(Duration::MAX).is_some()
+        };
+        assert!(!has_time_left(&tasks[..1]));
+        assert!(has_time_left(&tasks[38..]));
     }
 }
