@@ -2,7 +2,7 @@
 
 mod records;
 
-pub(crate) use records::{Records, pack};
+pub(crate) use records::{Chosen, Records, pack};
 
 use crate::Error;
 use fearless_simd::Level;
@@ -158,4 +158,21 @@ pub fn shared_on_baseline<S: fearless_simd::Simd, T>(simd: S, step: impl FnOnce(
     #[cfg(not(target_arch = "x86_64"))]
     let is_baseline = simd.level().is_fallback();
     if is_baseline { call(step) } else { step() }
+}
+
+/// Asks for a value to be fetched into the cache, if the CPU can do that. `at` may lie past the end.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+pub fn prefetch<S: fearless_simd::Simd>(simd: S, values: &[u32], at: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse2) = simd.level().as_sse2() {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn fetch(_sse2: Sse2, value: *const u32) {
+                _mm_prefetch::<_MM_HINT_T0>(value.cast());
+            }
+        );
+        fetch(sse2, values.as_ptr().wrapping_add(at));
+    }
 }

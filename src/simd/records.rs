@@ -5,6 +5,20 @@ use fearless_simd::prelude::*;
 /// The widest vector of `u32`. Every field has this much room past its last value.
 const SLACK: usize = 16;
 
+/// Some lanes of a vector. Each instruction set reads one of the two forms, and the compiler drops the other.
+#[derive(Clone, Copy)]
+pub struct Chosen<S: Simd> {
+    mask: S::mask32s,
+    bits: u64,
+}
+
+impl<S: Simd> Chosen<S> {
+    #[inline(always)]
+    pub fn new(mask: S::mask32s) -> Self {
+        Self { mask, bits: mask.to_bitmask() }
+    }
+}
+
 /// Compress-and-store: writes the `chosen` lanes of each field side by side from `at`, and returns how many they are.
 /// It writes a whole vector, so each field needs that much room at `at`.
 #[inline(always)]
@@ -12,16 +26,56 @@ pub fn pack<S: Simd, const FIELDS: usize>(
     fields: &mut [impl AsMut<[u32]>; FIELDS],
     at: usize,
     mut record: [S::u32s; FIELDS],
-    chosen: S::mask32s,
+    chosen: Chosen<S>,
 ) -> usize {
     // With no store between them, the fields share one look at the table of shuffles.
     for value in &mut record {
-        *value = value.compress(chosen);
+        *value = compress::<S>(*value, chosen);
     }
     for (field, value) in fields.iter_mut().zip(record) {
         value.store_slice(&mut field.as_mut()[at..at + S::u32s::LEN]);
     }
-    chosen.to_bitmask().count_ones() as usize
+    chosen.bits.count_ones() as usize
+}
+
+/// Moves the `chosen` lanes to the front, and leaves values of no meaning in the others.
+#[inline(always)]
+fn compress<S: Simd>(values: S::u32s, chosen: Chosen<S>) -> S::u32s {
+    #[cfg(target_arch = "x86_64")]
+    if let fearless_simd::Level::Avx2(avx2) = values.token().level() {
+        let front = avx2::compress(avx2, SimdBase::from_slice(avx2, values.as_slice()), chosen.bits as u8);
+        return S::u32s::from_slice(values.token(), front.as_slice());
+    }
+    values.compress(chosen.mask)
+}
+
+/// The library's `compress` also clears the other lanes, which on AVX2 takes more instructions than the shuffle.
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use fearless_simd::{Avx2, prelude::*, u32x8};
+
+    #[repr(align(32))]
+    struct Shuffles([[u32; 8]; 256]);
+
+    /// For each byte, the places of its set bits.
+    const SET_BITS: &Shuffles = &{
+        let (mut places, mut byte) = ([[0; 8]; 256], 1usize);
+        while byte < 256 {
+            let highest = byte.ilog2();
+            places[byte] = places[byte ^ 1 << highest];
+            places[byte][byte.count_ones() as usize - 1] = highest;
+            byte += 1;
+        }
+        Shuffles(places)
+    };
+
+    fearless_simd::kernel!(
+        #[inline(always)]
+        pub fn compress(avx2: Avx2, values: u32x8<Avx2>, chosen: u8) -> u32x8<Avx2> {
+            let shuffle = u32x8::load_array_ref(avx2, &SET_BITS.0[usize::from(chosen)]);
+            std::arch::x86_64::_mm256_permutevar8x32_epi32(values.into(), shuffle.into()).simd_into(avx2)
+        }
+    );
 }
 
 pub struct Records<const FIELDS: usize> {
@@ -123,7 +177,7 @@ impl<const FIELDS: usize> Writer<'_, FIELDS> {
     #[inline(always)]
     pub fn push<S: Simd, const GIVEN: usize>(&mut self, record: [S::u32s; GIVEN], chosen: S::mask32s) {
         let fields = self.fields.first_chunk_mut().expect("a record has no more fields than its list");
-        self.len += pack::<S, GIVEN>(fields, self.len, record, chosen);
+        self.len += pack::<S, GIVEN>(fields, self.len, record, Chosen::new(chosen));
     }
 
     /// Writes a record `offset` places past the end.

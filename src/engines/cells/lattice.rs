@@ -27,6 +27,10 @@ impl Lines {
         self.0 >> line & 1 == 1
     }
 
+    pub fn without(self, line: usize) -> Self {
+        Self(self.0 & !(1 << line))
+    }
+
     pub fn pop_highest(&mut self) -> Option<usize> {
         let line = self.0.checked_ilog2()?;
         self.0 ^= 1 << line;

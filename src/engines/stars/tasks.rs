@@ -23,10 +23,31 @@ const CROWDED_BLOCK: usize = 1716;
 const LIGHT_BLOCK: usize = 252;
 const LIGHT_BLOCK_TIMES_EFFORT: usize = 1140;
 
+/// One value for the sets A, and one for the sets B.
+#[derive(Clone, Copy)]
+pub struct ByRows<T> {
+    pub a: T,
+    pub b: T,
+}
+
+impl<T> ByRows<T> {
+    /// The value for the query rows of a colour.
+    pub fn of_queries(&self, shade: Shade) -> &T {
+        shade.orient(&self.a, &self.b).0
+    }
+
+    /// The value for the pattern rows of a colour.
+    pub fn of_patterns(&self, shade: Shade) -> &T {
+        shade.orient(&self.a, &self.b).1
+    }
+}
+
+pub type Block = Vec<Choice>;
+
 pub struct Tasks {
     pub split: Split,
-    /// For each phase, the blocks of A and of B.
-    pub blocks: Vec<[Vec<Vec<Choice>>; 2]>,
+    /// For each phase.
+    pub blocks: Vec<ByRows<Vec<Block>>>,
 }
 
 /// The cells of a task.
@@ -34,10 +55,10 @@ pub struct Tasks {
 pub struct Cells<'a> {
     pub symmetry: Symmetry,
     pub phase: usize,
-    /// The indices of its blocks of A and of B.
-    pub blocks: [usize; 2],
-    /// The sets A and the sets B: the starts of those blocks.
-    pub rows: [&'a [Choice]; 2],
+    /// The indices of its blocks.
+    pub blocks: ByRows<usize>,
+    /// Its sets of rows, which are the starts of those blocks.
+    pub rows: ByRows<&'a [Choice]>,
     pub c: &'a [Choice],
     pub d: Choice,
 }
@@ -49,9 +70,13 @@ impl Tasks {
         let blocks = |phase: &Phase| {
             let light = (LIGHT_BLOCK_TIMES_EFFORT / effort(phase)) << 28usize.saturating_sub(size).min(8);
             let (most_a, most_b) = phase.crowded.orient(CROWDED_BLOCK, light.min(LIGHT_BLOCK));
-            [(Axis::odd(size), &phase.choices.a, most_a), (Axis::even(size), &phase.choices.b, most_b)].map(
-                |(axis, lists, most)| lists.iter().flat_map(|list| cut(list, &axis.middle_first(), most)).collect(),
-            )
+            let cut_all = |axis: Axis, lists: &[Vec<Choice>], most| {
+                lists.iter().flat_map(|list| cut(list, &axis.middle_first(), most)).collect()
+            };
+            ByRows {
+                a: cut_all(Axis::odd(size), &phase.choices.a, most_a),
+                b: cut_all(Axis::even(size), &phase.choices.b, most_b),
+            }
         };
         Self { blocks: split.phases.iter().map(blocks).collect(), split }
     }
@@ -59,30 +84,40 @@ impl Tasks {
     pub fn cells_of(&self, task: Task) -> Cells<'_> {
         let [a, b, d] = choices::from_name(task.name);
         let phase = self.split.phase_of(a);
-        let block = |side: usize, first| self.blocks[phase][side].iter().position(|block| block[0].lines == first);
-        let blocks = [block(0, a), block(1, b)].map(|found| found.expect("a task is named after its blocks"));
+        let named = |blocks: &[Block], first| {
+            blocks.iter().position(|block| block[0].lines == first).expect("a task is named after its blocks")
+        };
+        let blocks = ByRows { a: named(&self.blocks[phase].a, a), b: named(&self.blocks[phase].b, b) };
         let (all_d, d) = choices::find(&self.split.phases[phase].choices.d, d);
         self.cells(phase, blocks, all_d[d])
     }
 
     /// For each pair of blocks of a phase, the sets D that keep some of both.
-    pub fn boxes(&self, phase: usize) -> impl Iterator<Item = ([usize; 2], &[Choice])> {
-        let ([a, b], all_d) = (&self.blocks[phase], &self.split.phases[phase].choices.d[0]);
-        (0..a.len()).flat_map(|a| (0..b.len()).map(move |b| [a, b])).map(move |blocks| {
-            let keeps_none = |&d: &Choice| self.cells(phase, blocks, d).rows.iter().any(|sets| sets.is_empty());
+    pub fn boxes(&self, phase: usize) -> impl Iterator<Item = (ByRows<usize>, &[Choice])> {
+        let (ByRows { a, b }, all_d) = (&self.blocks[phase], &self.split.phases[phase].choices.d[0]);
+        (0..a.len()).flat_map(|a| (0..b.len()).map(move |b| ByRows { a, b })).map(move |blocks| {
+            let keeps_none = |&d: &Choice| {
+                let rows = self.cells(phase, blocks, d).rows;
+                rows.a.is_empty() || rows.b.is_empty()
+            };
             (blocks, &all_d[all_d.partition_point(keeps_none)..])
         })
     }
 
-    pub fn cells(&self, phase: usize, blocks: [usize; 2], d: Choice) -> Cells<'_> {
+    pub fn cells(&self, phase: usize, blocks: ByRows<usize>, d: Choice) -> Cells<'_> {
         let (symmetry, c) = (self.split.symmetry, &self.split.phases[phase].choices.c[..]);
-        let [a, b] = [0, 1].map(|side| &self.blocks[phase][side][blocks[side]][..]);
+        let ByRows { a, b } = self.sets_in(phase, blocks);
         let [a, b, c] = match symmetry {
             Symmetry::None => [a, b, c],
             Symmetry::OddBoard => [a, choices::up_to(d.rank, b), c],
             Symmetry::EvenBoard => [a, b, c].map(|list| choices::up_to(d.rank, list)),
         };
-        Cells { symmetry, phase, blocks, rows: [a, b], c, d }
+        Cells { symmetry, phase, blocks, rows: ByRows { a, b }, c, d }
+    }
+
+    /// All sets of some blocks.
+    pub fn sets_in(&self, phase: usize, blocks: ByRows<usize>) -> ByRows<&[Choice]> {
+        ByRows { a: &self.blocks[phase].a[blocks.a], b: &self.blocks[phase].b[blocks.b] }
     }
 }
 
@@ -97,7 +132,7 @@ impl TaskList for Tasks {
             let (odd, even) = (Axis::odd(phase.size), Axis::even(phase.size));
             let c_spread = phase.spread(odd, &phase.choices.c);
             for (blocks, all_d) in self.boxes(index) {
-                let [a, b] = [0, 1].map(|side| &self.blocks[index][side][blocks[side]]);
+                let ByRows { a, b } = self.sets_in(index, blocks);
                 let (a_spread, b_spread) = (phase.spread(odd, a), phase.spread(even, b));
                 for some_d in all_d.chunks(GROUP) {
                     for &d in some_d {
@@ -134,7 +169,7 @@ fn choices(symmetry: Symmetry, size: usize, k: usize) -> Choices {
 
 /// Cuts a list into blocks of at most so many sets, where the lines nearest the middle change. Neighbours that fit in
 /// one block are joined again.
-fn cut(sets: &[Choice], middle_first: &[usize], most: usize) -> Vec<Vec<Choice>> {
+fn cut(sets: &[Choice], middle_first: &[usize], most: usize) -> Vec<Block> {
     if sets.len() <= most {
         return Some(sets.to_vec()).into_iter().filter(|block| !block.is_empty()).collect();
     }
@@ -158,7 +193,7 @@ fn effort(phase: &Phase) -> usize {
 /// The cells of a task, as if half of the sets C that are left out still took time, times the [`effort`].
 fn weight(phase: &Phase, cells: &Cells) -> u64 {
     let sets_c = (cells.c.len() + phase.choices.c.len()) as u64;
-    sets_c * (cells.rows[0].len() * cells.rows[1].len() * effort(phase)) as u64
+    sets_c * (cells.rows.a.len() * cells.rows.b.len() * effort(phase)) as u64
 }
 
 impl Cells<'_> {
@@ -182,11 +217,6 @@ impl Cells<'_> {
         }
     }
 
-    /// The sets of a colour's query rows, and those of its pattern rows.
-    pub fn rows_of(&self, shade: Shade) -> (&[Choice], &[Choice]) {
-        shade.orient(self.rows[0], self.rows[1])
-    }
-
     /// The subtotal by its definition, a cell at a time.
     pub fn count_one_by_one(
         &self,
@@ -194,7 +224,7 @@ impl Cells<'_> {
         placer: &mut Placer,
         cancel: &Cancel,
     ) -> Result<u128, Cancelled> {
-        let pairs = self.rows[0].iter().flat_map(|&a| self.rows[1].iter().map(move |&b| (a, b)));
+        let pairs = self.rows.a.iter().flat_map(|&a| self.rows.b.iter().map(move |&b| (a, b)));
         let count = |(a, b, c): (Choice, Choice, Choice)| {
             cancel.check()?;
             let solutions = Colour::count_both(colours.each_ref(), placer, [a, b, c, self.d].map(|set| set.lines));

@@ -1,7 +1,7 @@
 //! The task list and the covers, and the boards that the tests of every executor share.
 
 use super::layout::{LANES, Layouts, sets_in};
-use super::tasks::{Cells, Tasks};
+use super::tasks::{ByRows, Cells, Tasks};
 use crate::Puzzle;
 use crate::engines::cells::lattice::{Axis, Lines};
 use crate::engines::tests::listed;
@@ -25,7 +25,8 @@ pub fn past_16_bits() -> [Puzzle; 2] {
 pub fn corner_of(tasks: &Tasks, phase: usize, sets_c: usize) -> Cells<'_> {
     let (blocks, all_d) = tasks.boxes(phase).last().unwrap();
     let mut cells = tasks.cells(phase, blocks, all_d[all_d.len() - 1]);
-    (cells.rows, cells.c) = (cells.rows.map(|sets| &sets[..2]), &cells.c[..sets_c.min(cells.c.len())]);
+    cells.rows = ByRows { a: &cells.rows.a[..2], b: &cells.rows.b[..2] };
+    cells.c = &cells.c[..sets_c.min(cells.c.len())];
     cells
 }
 
@@ -37,7 +38,7 @@ fn the_stars_of_a_task_hold_each_of_its_sets_once_and_are_fairly_full() {
         let cells = tasks.cells_of(task);
         let sides = layouts.sides(&cells).unwrap();
         for side in [sides.light, sides.crowded] {
-            let (sets, _) = cells.rows_of(side.colour.shade);
+            let sets = cells.rows.of_queries(side.colour.shade);
             let mut held: Vec<_> = sets_in(&side.stars).collect();
             held.sort_unstable();
             assert!(held.into_iter().eq(0..sets.len()) && side.stars.iter().all(|star| star.lanes.len() <= LANES));

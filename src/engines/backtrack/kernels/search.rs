@@ -30,7 +30,7 @@ use crate::bits::below;
 use crate::engines::backtrack::prefix::Prefix;
 use crate::puzzle::Squares;
 use crate::run::{Cancel, Cancelled};
-use crate::simd::{Backend, pack, vectorize};
+use crate::simd::{Backend, Chosen, pack, vectorize};
 use fearless_simd::prelude::*;
 
 /// The nodes in a step. The search goes down a row when it has this many there.
@@ -172,6 +172,7 @@ impl<const PAYLOAD: usize> Stack<PAYLOAD> {
         payload: [S::u32s; PAYLOAD],
         chosen: S::mask32s,
     ) -> usize {
+        let chosen = Chosen::new(chosen);
         pack::<S, _>(&mut self.payload, below::<CAPACITY>(at), payload, chosen);
         at + pack::<S, _>(&mut self.masks, below::<CAPACITY>(at), masks, chosen)
     }

@@ -18,7 +18,7 @@ use super::table::LANES;
 use crate::bits::below;
 use crate::engines::cells::lattice::Lattice;
 use crate::engines::cells::placements::Placement;
-use crate::simd::{Backend, pack, shared_on_baseline, vectorize};
+use crate::simd::{Backend, Chosen, pack, shared_on_baseline, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x64, u32x4, u32x8};
 use std::array;
@@ -205,7 +205,7 @@ fn starts_of_tags<S: Simd>(simd: S, tags: &[u32], len: usize) -> [u32; SEEDS + 1
         let (these, next, end) =
             (S::u32s::from_slice(simd, these), S::u32s::from_slice(simd, next), lane + (at + 1) as u32);
         let is_last = these.simd_ne(next) & end.simd_lt(len as u32) | end.simd_eq(len as u32);
-        found += pack::<S, 1>(&mut ends, found, [end << 8 | these], is_last);
+        found += pack::<S, 1>(&mut ends, found, [end << 8 | these], Chosen::new(is_last));
     }
     let mut starts = [0; SEEDS + 1];
     for end in &ends[0][..found] {

@@ -127,6 +127,7 @@ impl<'a> DenseSide<'a> {
 pub fn sum_values(
     cells: &Cells,
     side: Side,
+    multiplicities: &Multiplicities,
     strip: Range<usize>,
     CommonBuffers { backend, placer, lookups, sieve, sparse, .. }: &mut CommonBuffers,
     stored: &[Counts],
@@ -136,7 +137,7 @@ pub fn sum_values(
     let mut most_kept = vec![0; strip.len() * lists];
     for at in 0..most_kept.len() {
         let (a, b) = shade.orient(at % lists, strip.start + at / lists);
-        most_kept[at] = cells.kept_c(a, b).max(at.checked_sub(lists).map_or(0, |before| most_kept[before]));
+        most_kept[at] = multiplicities.kept_c(a, b).max(at.checked_sub(lists).map_or(0, |before| most_kept[before]));
     }
     let values = Values { counts: stored, lists, sets_c: cells.c.len(), most_kept };
     let (mut row_sets, mut total) = (strip.clone().peekable(), 0);

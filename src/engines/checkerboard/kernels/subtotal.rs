@@ -114,7 +114,7 @@ pub fn count(
             },
         )?;
         let Some(crowded_side) = &mut crowded_side else {
-            total += side::sum_values(cells, crowded, strip, common, stored, cancel)?;
+            total += side::sum_values(cells, crowded, &multiplicities, strip, common, stored, cancel)?;
             continue;
         };
         crowded_side.for_each_table(

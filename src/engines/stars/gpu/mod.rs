@@ -28,7 +28,8 @@ mod trial;
 
 pub use card::Card;
 
-use super::kernels::{Cpu, levels};
+use super::kernels::Cpu;
+use super::layout::level_sizes;
 use super::layout::{ByRole, Layouts, Role};
 use super::tasks::{Cells, GROUP, Tasks};
 use crate::engines::cells::census::ColourCensus;
@@ -77,7 +78,7 @@ impl OnGpu {
         let phases = split.phases.iter().enumerate().map(|(index, phase)| {
             let growth = |role| {
                 let census = ColourCensus::new(split, phase, layouts.colour(index, role).shade);
-                Growth::expecting(levels(&census).map(|(_, placements)| placements).fold(1.0, f64::max))
+                Growth::expecting(level_sizes(&census).map(|level| level.placements_per_pattern).fold(1.0, f64::max))
             };
             PhaseOnGpu { classes: OnceLock::new(), growth: Mutex::new(ByRole::from_fn(growth)) }
         });
@@ -153,7 +154,7 @@ impl Executor for OnGpu {
     fn memory(&self, threads: usize) -> u64 {
         let tasks = &self.layouts.tasks;
         let patterns = tasks.split.phases.iter().zip(&tasks.blocks).map(|(phase, blocks)| {
-            let seeds = |shade: Shade| longest(&blocks[shade.other() as usize]) as f64;
+            let seeds = |shade: Shade| longest(blocks.of_patterns(shade)) as f64;
             let patterns = |shade| seeds(shade) * ColourCensus::new(&tasks.split, phase, shade).most_patterns();
             Shade::BOTH.map(patterns).iter().sum()
         });

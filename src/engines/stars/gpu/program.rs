@@ -144,7 +144,7 @@ impl Program {
             self.patterns.extend(side.patterns(placer, seed).flat_map(|pattern| [pattern.rising, pattern.falling]));
             cancel.check().map(|()| start..self.patterns.len() / 2)
         };
-        (0..side.cells.rows_of(side.colour.shade).1.len()).map(list).collect()
+        (0..side.cells.rows.of_patterns(side.colour.shade).len()).map(list).collect()
     }
 
     /// Cuts a tile's `stars` and `seeds` of one colour into batches.
@@ -237,7 +237,7 @@ impl Program {
     }
 
     fn put_stars_to_turn(&mut self, side: &Side, stars: &[Star]) -> List {
-        let ((sets, _), mut first_set) = (side.cells.rows_of(side.colour.shade), 0);
+        let (sets, mut first_set) = (side.cells.rows.of_queries(side.colour.shade), 0);
         let describe = |star: &Star| {
             let kinds = star.lanes.iter().rev().fold(0, |kinds, lane| kinds << 2 | kind(side, sets[lane.set]));
             first_set += star.lanes.len();
@@ -254,8 +254,9 @@ fn kind(side: &Side, set: Choice) -> usize {
 
 /// The multiplicities for each kind of light set and each kind of crowded set, from an example of each.
 fn multiplicities(sides: &Sides) -> impl Iterator<Item = usize> {
-    let example =
-        |side: &Side, wanted| side.cells.rows_of(side.colour.shade).0.iter().position(|&set| kind(side, set) == wanted);
+    let example = |side: &Side, wanted| {
+        side.cells.rows.of_queries(side.colour.shade).iter().position(|&set| kind(side, set) == wanted)
+    };
     (0..16).map(move |kinds| {
         let examples = example(&sides.light, kinds / 4).zip(example(&sides.crowded, kinds % 4));
         let [below, tied] = examples.map_or([0; 2], |(light, crowded)| sides.light.multiplicities(light, crowded));

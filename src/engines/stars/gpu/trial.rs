@@ -11,7 +11,7 @@ use crate::engines::cells::lattice::{Axis, Lines, MAX_SIDE};
 use crate::engines::cells::placements::Placer;
 use crate::engines::stars::kernels::count_made_up;
 use crate::engines::stars::layout::{ByRole, Classes, LANES, Lane, OwnRows, Side, Star};
-use crate::engines::stars::tasks::Cells;
+use crate::engines::stars::tasks::{ByRows, Cells};
 use crate::simd::Backend;
 use crate::{Cancel, Error, GpuError, Puzzle};
 use fastrand::Rng;
@@ -41,8 +41,9 @@ pub fn run(device: &Device, free: ByRole<usize>, few_lists: u32, cancel: &Cancel
     };
     let seeds = ranked(&sets_of(PATTERN_QUEENS, MAX_SIDE, &mut random)[..LANES]);
     let c = &ranked(&sets_c.light[..sets_c.light.len().min(sets_c.crowded.len())]);
+    let rows = ByRows { a: &seeds[..], b: &seeds[..] };
     let cells =
-        &Cells { symmetry: Symmetry::EvenBoard, phase: 0, blocks: [0; 2], rows: [&seeds; 2], c, d: seeds[LANES - 1] };
+        &Cells { symmetry: Symmetry::EvenBoard, phase: 0, blocks: ByRows { a: 0, b: 0 }, rows, c, d: seeds[LANES - 1] };
     let sides = &ByRole::from_fn(|role| Side { colour, cells, classes: &classes[role], stars: vec![star(keys[role])] });
 
     let most_in_batch = ByRole::from_fn(|_| device.scratch.sizes.level / MOST_GROWTH);

@@ -17,6 +17,9 @@
 //!     clear the lanes whose rows are as far apart as x and y, since those two queens attack each other
 //!     add the ways to the tally of the C that the class makes with x and y
 //! ```
+//!
+//! A star of at most eight sets is **doubled**: each set takes a second byte, with its own rows swapped. The first
+//! popcount then covers both ways round.
 
 use super::grow::Masks;
 use super::tally::Tally;
@@ -99,19 +102,31 @@ pub struct Lanes {
     own_rows: OwnRows<Blocks>,
     /// For each distance between two columns, the lanes whose own rows are not that far apart.
     at_peace: [Blocks; MAX_SIDE],
+    is_doubled: bool,
 }
 
 impl Lanes {
     pub fn new(star: &Star) -> Self {
-        let rows = |lane: usize| star.lanes.get(lane).map(|lane| lane.own_rows);
-        let at_peace = |gap| Blocks::mask(|lane| rows(lane).is_some_and(|rows| rows.lower - rows.upper != gap));
+        let is_doubled = 2 * star.lanes.len() <= LANES;
+        let mut own_rows: Vec<_> = star.lanes.iter().map(|lane| lane.own_rows).collect();
+        if is_doubled {
+            own_rows.extend(star.lanes.iter().map(|it| OwnRows { upper: it.own_rows.lower, lower: it.own_rows.upper }));
+        }
+        let rows = |byte: usize| own_rows.get(byte).copied();
+        let at_peace = |gap| Blocks::mask(|lane| rows(lane).is_some_and(|rows| rows.lower.abs_diff(rows.upper) != gap));
         Self {
             own_rows: OwnRows {
                 upper: Blocks::shuffle(|lane| rows(lane).unwrap_or_default().upper),
                 lower: Blocks::shuffle(|lane| rows(lane).unwrap_or_default().lower),
             },
             at_peace: std::array::from_fn(at_peace),
+            is_doubled,
         }
+    }
+
+    /// Each byte of a block that the `star` uses, with the lane that it counts for.
+    pub fn bytes(&self, star: &Star) -> impl Iterator<Item = (usize, usize)> {
+        (0..star.lanes.len()).cycle().take(star.lanes.len() << u8::from(self.is_doubled)).enumerate()
     }
 }
 
@@ -189,15 +204,20 @@ pub struct ClassEndings<'a> {
 pub struct Finisher {
     vectors: [u8; u16::MAX as usize + COLUMN],
     own_rows: OwnRows<Blocks>,
+    is_doubled: bool,
 }
 
 impl Finisher {
     pub fn new() -> Box<Self> {
-        Box::new(Self { vectors: [0; _], own_rows: OwnRows { upper: Blocks([0; _]), lower: Blocks([0; _]) } })
+        Box::new(Self {
+            vectors: [0; _],
+            own_rows: OwnRows { upper: Blocks([0; _]), lower: Blocks([0; _]) },
+            is_doubled: false,
+        })
     }
 
     pub fn start(&mut self, columns: &Columns, lanes: &Lanes) {
-        self.own_rows = lanes.own_rows;
+        (self.own_rows, self.is_doubled) = (lanes.own_rows, lanes.is_doubled);
         for ((room, column), at_peace) in self.vectors.chunks_exact_mut(COLUMN).zip(&columns.0).zip(&lanes.at_peace) {
             let Column { rising, falling, open_rows } = column;
             let fixed = [&rising.is_high, &rising.to_rows, &falling.is_high, &falling.to_rows, open_rows, at_peace];
@@ -243,7 +263,11 @@ impl Finisher {
             span.start += 2 * lanes;
         }
         self.find_open_squares(simd, &diagonals, endings.columns);
-        self.count::<S, PASSES>(simd, endings, tally);
+        if self.is_doubled {
+            self.count::<S, PASSES, true>(simd, endings, tally);
+        } else {
+            self.count::<S, PASSES, false>(simd, endings, tally);
+        }
     }
 
     #[inline(always)]
@@ -265,7 +289,12 @@ impl Finisher {
     }
 
     #[inline(always)]
-    fn count<S: Simd, const PASSES: usize>(&self, simd: S, endings: ClassEndings, tally: &mut Tally) {
+    fn count<S: Simd, const PASSES: usize, const IS_DOUBLED: bool>(
+        &self,
+        simd: S,
+        endings: ClassEndings,
+        tally: &mut Tally,
+    ) {
         let zero = S::u8s::splat(simd, 0);
         let (mut bytes, mut all, mut later_rights) = (tally.bytes(), zero, endings.rights);
         for x in endings.columns {
@@ -278,7 +307,10 @@ impl Finisher {
                 let mut ways = zero;
                 for (pass, &[upper_x, lower_x]) in open_in_x.iter().enumerate() {
                     let [upper_y, lower_y] = self.open_squares(simd, y.offset, pass);
-                    ways += (upper_x & lower_y).count_ones() + (upper_y & lower_x).count_ones();
+                    ways += (upper_x & lower_y).count_ones();
+                    if !IS_DOUBLED {
+                        ways += (upper_y & lower_x).count_ones();
+                    }
                 }
                 all |= bytes.add(simd, y.c, ways & self.load(simd, y.gap, AT_PEACE));
             }

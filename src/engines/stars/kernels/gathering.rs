@@ -55,7 +55,7 @@ impl Gatherer {
             Ok(live) => live.into_iter().try_for_each(gather_cell)?,
             Err(Stop::Cancelled) => return Err(Cancelled),
             Err(Stop::Overflow) => {
-                let sets = |role: Role| 0..cells.rows_of(colours[role].shade).0.len();
+                let sets = |role: Role| 0..cells.rows.of_queries(colours[role].shade).len();
                 let pairs = sets(Role::Light)
                     .flat_map(|light| sets(Role::Crowded).map(move |crowded| ByRole { light, crowded }));
                 pairs.flat_map(|sets| (0..cells.c.len()).map(move |c| (sets, c))).try_for_each(&mut gather_cell)?;
@@ -125,8 +125,8 @@ impl<'a> ColourLister<'a> {
         c: usize,
         mut visit: impl FnMut(QueenColumns) -> Result<(), Cancelled>,
     ) -> Result<(), Cancelled> {
-        let (colour @ Colour { queries, patterns, .. }, (sets, seeds)) =
-            (self.colour, self.cells.rows_of(self.colour.shade));
+        let colour @ Colour { shade, queries, patterns, .. } = self.colour;
+        let (sets, seeds) = (self.cells.rows.of_queries(*shade), self.cells.rows.of_patterns(*shade));
         let query_rows = colour.takes(queries.rows, sets[set].lines);
         let pattern_rows = colour.takes(patterns.rows, seeds[seed].lines);
         if self.seed.replace(seed) != Some(seed) {

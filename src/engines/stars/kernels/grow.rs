@@ -1,19 +1,19 @@
 //! Growing: adding the queen of one row of a key to every placement that has room for it.
 //!
 //! A placement is two masks, of the rising and of the falling diagonals that its queens leave free. Those of one class
-//! stand together, followed by dead ones up to a whole vector. A class gets its placements from its parents:
+//! stand together, followed by dead ones up to a whole [`stride`]. A class gets its placements from its parents:
 //!
 //! ```text
 //! old level   | † † † † | {1}: p q r † | {4}: s t u v | w † † † | …          † is dead: it leaves nothing free
 //! new level   | † † † † | {1,4}: those of {4} that allow column 1, then those of {1} that allow column 4 | …
 //! ```
 //!
-//! A parent has only two or three vectors, so a loop over them would end in a mispredicted branch that costs more than
-//! its work. The steps of several classes are therefore listed first, and each class then takes one loop.
+//! Many a parent has only two or three strides, so a loop over them would end in a mispredicted branch that costs more
+//! than its work. The steps of several classes are therefore listed first, and each class then takes one loop.
 //!
 //! ```text
 //! for each class, and each of its columns:
-//!     list a step for each vector of the class without that column
+//!     list a step for each stride of the class without that column
 //! for each class, and each of its steps:
 //!     pack the placements that leave both diagonals of the square free, with the queen added
 //! ```
@@ -23,25 +23,41 @@ use crate::bits::below;
 use crate::engines::cells::lattice::Lattice;
 use crate::engines::cells::placements::Placement;
 use crate::engines::stars::layout::{NO_QUEEN, Parent};
-use crate::simd::pack;
+use crate::simd::{Chosen, pack, prefetch};
 use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use std::ops::Range;
 
 /// A mask with no diagonal free.
 const DEAD: u32 = 0;
 
-/// The most placements in a vector. A level starts with so many dead ones.
+/// The most placements in a stride. A level starts with so many dead ones.
 const WIDEST: usize = 16;
 
-/// A step packs two numbers: `index of a vector's first placement << COLUMN_BITS | column`.
+/// The placements that a step tests: two vectors where they are narrow, which halves the cost of a step's bookkeeping.
+#[inline(always)]
+fn stride<S: Simd>() -> usize {
+    WIDEST.min(2 * S::u32s::LEN)
+}
+
+/// A step packs two numbers: `index of a stride's first placement << COLUMN_BITS | column`.
 const COLUMN_BITS: u32 = 8;
+
+#[inline(always)]
+fn start_of(step: u32) -> usize {
+    (step >> COLUMN_BITS) as usize
+}
 
 /// A step can name 2^24 placements. A level may have half as many, and then one more batch of classes.
 pub const MOST_IN_LEVEL: usize = 1 << 23;
 
-/// A step is tested so many steps before it is packed. Where a store goes depends on the tests before it, so a load
+/// A vector is tested so many vectors before it is packed. Where a store goes depends on the tests before it, so a load
 /// that follows the store may have to wait for those. Loading first makes growing a quarter faster on Zen 5.
 const AHEAD: usize = 2;
+
+/// The placements of a step are fetched into the cache so many steps before they are tested. From n=27 a level is
+/// larger than the L2 cache, and a parent is too short for the CPU to notice it as a stream.
+const FAR: usize = 14;
 
 /// No stored class may be longer. A class has at most 14 parents, so neither its placements nor its steps reach 2^16.
 pub const MOST_IN_CLASS: usize = 4096;
@@ -95,7 +111,7 @@ pub struct Masks {
 struct Span {
     /// Its first step, with no column.
     first_step: u32,
-    vectors: u16,
+    steps: u16,
 }
 
 /// The steps of a batch of classes, and where those of each class end.
@@ -108,16 +124,22 @@ pub struct Steps {
 #[derive(Clone, Copy)]
 struct Tested<S: Simd> {
     children: [S::u32s; 2],
-    has_room: S::mask32s,
+    has_room: Chosen<S>,
 }
 
 impl<S: Simd> Tested<S> {
+    /// Tests one `vector` of the stride of a step.
     #[inline(always)]
-    fn new(simd: S, [rising, falling]: [&[u32]; 2], row: &RowSquares, step: u32) -> Self {
-        let (at, [up, down]) = ((step >> COLUMN_BITS) as usize, row.0[step as usize % (1 << COLUMN_BITS)]);
-        let rising = S::u32s::from_slice(simd, &rising[at..at + S::u32s::LEN]);
-        let falling = S::u32s::from_slice(simd, &falling[at..at + S::u32s::LEN]);
-        Self { children: [rising ^ up, falling ^ down], has_room: (!rising & up | !falling & down).simd_eq(0) }
+    fn new(simd: S, [rising, falling]: [&[u32]; 2], row: &RowSquares, step: u32, vector: usize) -> Self {
+        let [up, down] = row.0[step as usize % (1 << COLUMN_BITS)];
+        let (whole, part) =
+            (start_of(step)..start_of(step) + stride::<S>(), vector * S::u32s::LEN..(vector + 1) * S::u32s::LEN);
+        let rising = S::u32s::from_slice(simd, &rising[whole.clone()][part.clone()]);
+        let falling = S::u32s::from_slice(simd, &falling[whole][part]);
+        Self {
+            children: [rising ^ up, falling ^ down],
+            has_room: Chosen::new((!rising & up | !falling & down).simd_eq(0)),
+        }
     }
 }
 
@@ -144,9 +166,8 @@ impl Lists {
     /// Where the placements of each class are.
     #[inline(always)]
     pub fn spans<S: Simd>(&self, _: S) -> impl Iterator<Item = Range<usize>> {
-        let starts =
-            self.spans[..self.classes].iter().map(|span| ((span.first_step >> COLUMN_BITS) as usize, span.vectors));
-        starts.map(|(start, vectors)| start..start + usize::from(vectors) * S::u32s::LEN)
+        let starts = self.spans[..self.classes].iter().map(|span| (start_of(span.first_step), span.steps));
+        starts.map(|(start, steps)| start..start + usize::from(steps) * stride::<S>())
     }
 
     /// Adds a batch of classes, which have these `parents` in the `old` level, so many for `each`.
@@ -163,34 +184,41 @@ impl Lists {
         steps.list(simd, old, parents, each);
         // With one length for both, one bounds check serves both.
         let old = [&old.masks.rising[..], &old.masks.falling[..old.masks.rising.len()]];
-        let mut tested: [_; AHEAD] =
-            [Tested::new(simd, old, row, steps.steps[0]), Tested::new(simd, old, row, steps.steps[1])];
-        // `tested` runs on from class to class: a class packs its own steps, while it tests those `AHEAD` of them.
-        let mut first = AHEAD;
+        let vectors = stride::<S>() / S::u32s::LEN;
+        let steps_ahead = AHEAD / vectors;
+        let mut tested: [_; AHEAD] = [
+            Tested::new(simd, old, row, steps.steps[0], 0),
+            Tested::new(simd, old, row, steps.steps[1 / vectors], 1 % vectors),
+        ];
+        // `tested` runs on from class to class: a class packs its own steps, while it tests the later ones.
+        let mut first = steps_ahead;
         for &end in &steps.ends[..parents.len() / each] {
-            let (mut new, mut len, last) = (self.windows(), 0u16, usize::from(end) + AHEAD);
-            for &later_step in &steps.steps[first..last] {
-                let [due, next] = tested;
-                tested = [next, Tested::new(simd, old, row, later_step)];
-                len += pack::<S, 2>(&mut new, len.into(), due.children, due.has_room) as u16;
+            let (mut new, mut len, last) = (self.windows(), 0u16, usize::from(end) + steps_ahead);
+            for (&later_step, &far_step) in steps.steps[first..last].iter().zip(&steps.steps[first + FAR..last + FAR]) {
+                old.iter().for_each(|masks| prefetch(simd, masks, start_of(far_step)));
+                for vector in 0..vectors {
+                    let [due, next] = tested;
+                    tested = [next, Tested::new(simd, old, row, later_step, vector)];
+                    len += pack::<S, 2>(&mut new, len.into(), due.children, due.has_room) as u16;
+                }
             }
             self.end_class::<S>(len.into());
             first = last;
         }
     }
 
-    /// Takes the next `len` placements as a class, and fills up its last vector. A level is shorter than 2^24.
+    /// Takes the next `len` placements as a class, and fills up its last stride. A level is shorter than 2^24.
     #[inline(always)]
     fn end_class<S: Simd>(&mut self, len: usize) {
         for window in self.windows() {
-            window[len..len + S::u32s::LEN].fill(DEAD);
+            window[len..len + stride::<S>()].fill(DEAD);
         }
-        let vectors = len.div_ceil(S::u32s::LEN);
+        let steps = len.div_ceil(stride::<S>());
         self.spans[below::<MOST_CLASSES>(self.classes)] =
-            Span { first_step: (self.len as u32) << COLUMN_BITS, vectors: vectors as u16 };
+            Span { first_step: (self.len as u32) << COLUMN_BITS, steps: steps as u16 };
         self.classes += 1;
-        self.len += vectors * S::u32s::LEN;
-        self.longest = self.longest.max(vectors * S::u32s::LEN);
+        self.len += steps * stride::<S>();
+        self.longest = self.longest.max(steps * stride::<S>());
     }
 
     /// The room after the last class.
@@ -228,22 +256,23 @@ impl Steps {
 
     #[inline(always)]
     fn list<S: Simd>(&mut self, simd: S, old: &Lists, parents: &[Parent], each: usize) {
-        // A vector has at most 16 lanes.
-        let lanes = S::u32s::LEN as u32;
-        let (offsets, mut len) = (S::u32s::from_fn(simd, |lane| (lane as u32 * lanes) << COLUMN_BITS), 0u16);
+        const AT_ONCE: usize = 16;
+        // A stride is at most 16.
+        let between_steps = (stride::<S>() as u32) << COLUMN_BITS;
+        let (offsets, mut len) = (u32x16::from_fn(simd, |nth| nth as u32 * between_steps), 0u16);
         for (parents, end) in parents.chunks_exact(each).zip(&mut self.ends) {
             for parent in parents {
-                let Span { first_step, vectors } = old.spans[below::<MOST_CLASSES>(parent.class.into())];
-                let mut steps = offsets + (first_step | u32::from(parent.column));
-                // A vector of steps is nearly always enough. Those that are too many are overwritten.
-                steps.store_slice(&mut self.steps[len.into()..][..S::u32s::LEN]);
-                if u32::from(vectors) > lanes {
-                    for more in (lanes..vectors.into()).step_by(S::u32s::LEN) {
-                        steps += (lanes * lanes) << COLUMN_BITS;
-                        steps.store_slice(&mut self.steps[usize::from(len) + more as usize..][..S::u32s::LEN]);
+                let span = old.spans[below::<MOST_CLASSES>(parent.class.into())];
+                let mut steps = offsets + (span.first_step | u32::from(parent.column));
+                // Sixteen steps are usually enough. Those that are too many are overwritten.
+                steps.store_slice(&mut self.steps[len.into()..][..AT_ONCE]);
+                if usize::from(span.steps) > AT_ONCE {
+                    for more in (AT_ONCE..span.steps.into()).step_by(AT_ONCE) {
+                        steps += AT_ONCE as u32 * between_steps;
+                        steps.store_slice(&mut self.steps[usize::from(len) + more..][..AT_ONCE]);
                     }
                 }
-                len += vectors;
+                len += span.steps;
             }
             *end = len;
         }

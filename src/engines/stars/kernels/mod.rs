@@ -12,8 +12,6 @@ mod tally;
 mod tests;
 
 pub use gathering::Gatherer;
-#[cfg(feature = "gpu")]
-pub use model::levels;
 
 use super::layout::{ByRole, Layouts, Sides, Star, Tile, even_chunks, sets_in};
 use super::tasks::Cells;

@@ -8,27 +8,18 @@ use crate::engines::cells::choices::longest;
 use crate::engines::cells::colour::Shade;
 use crate::engines::cells::phase::Phase;
 use crate::engines::cells::placements::Placement;
-use crate::engines::stars::layout::{LANES, Layouts};
-use crate::engines::stars::tasks::Tasks;
+use crate::engines::stars::layout::{LANES, Layouts, StepCost, level_sizes};
+use crate::engines::stars::tasks::{ByRows, Tasks};
 
-/// Nanoseconds for a task, for listing a pattern, and for moving and multiplying one colour's count in one cell.
+/// Nanoseconds for a task, and for listing a pattern.
 const PER_TASK: f64 = 30_000.0;
 const PER_PATTERN: f64 = 25.0;
-const PER_CELL: f64 = 0.7;
 
-/// Nanoseconds for visiting one parent of a class, and for testing a placement against one square.
-const PER_PARENT: f64 = 2.5;
-const PER_TEST: f64 = 0.06;
-
-/// Nanoseconds for one ending of a class that is not empty, and for each of its placements.
-const PER_ENDING: f64 = 1.2;
-const PER_ENDED_PLACEMENT: f64 = 0.013;
+/// The share of the stars that grow a level for themselves, except for the last two levels, which nearly all do.
+const UNSHARED: f64 = 0.4;
 
 /// How much longer a star takes if its levels fill their room, as they leave the cache and its seeds are split.
 const OUT_OF_CACHE: f64 = 1.0;
-
-/// Each queen of a key pushes the next towards the diagonals that the patterns take, so fewer survive it.
-const FADING: f64 = 0.12;
 
 /// The most counts that a tile stores: 64 MiB. Larger tiles are no faster.
 const MOST_STORED: usize = 16 << 20;
@@ -56,8 +47,9 @@ pub struct BufferSizes {
 impl BufferSizes {
     pub fn new(tasks: &Tasks) -> Self {
         let phases = tasks.split.phases.iter().zip(&tasks.blocks);
-        let stored = phases
-            .map(|(phase, [a, b])| (longest(a) * longest(b)).min(MOST_PAIRS * LANES * LANES) * phase.choices.c.len());
+        let stored = phases.map(|(phase, ByRows { a, b })| {
+            (longest(a) * longest(b)).min(MOST_PAIRS * LANES * LANES) * phase.choices.c.len()
+        });
         let sets_c = tasks.split.phases.iter().map(|phase| phase.choices.c.len());
         Self { level: ROOM, sets_c: sets_c.max().unwrap_or(0), stored: stored.max().unwrap_or(0).min(MOST_STORED) }
     }
@@ -92,33 +84,15 @@ impl BufferSizes {
     }
 }
 
-/// For each level of a key, from none of its queens to all: its classes, and the placements for each pattern.
-pub fn levels(colour: &ColourCensus) -> impl Iterator<Item = (f64, f64)> {
-    let (lattice, survival) = (&colour.queries, colour.survival());
-    let depths = 0..=colour.query_queens.saturating_sub(lattice.forced + 2);
-    depths.scan((1.0, 1.0), move |(classes, survivors), depth| {
-        let level = (*classes, *survivors * lattice.mean_on_rows(depth, depth + lattice.forced + 2));
-        *classes *= (lattice.free_columns - depth as f64).max(1.0) / (depth + 1) as f64;
-        *survivors *= survival * (1.0 - FADING * (1.0 - survival) * depth as f64).max(0.1);
-        Some(level)
-    })
-}
-
 /// The time of one star with one seed.
-fn star_nanoseconds(colour: &ColourCensus) -> f64 {
-    let (patterns, levels) = (colour.mean_patterns(), levels(colour).collect::<Vec<_>>());
-    let last = levels.len() - 1;
-    let level = |(depth, &(classes, placements)): (usize, &(f64, f64))| {
-        let (free, placements) = ((colour.queries.free_columns - depth as f64).max(2.0), patterns * placements);
-        // Stars share most of the levels before their last two.
-        match last - depth {
-            0 => free * (free - 1.0) / 2.0 * (PER_ENDING * classes.min(placements) + PER_ENDED_PLACEMENT * placements),
-            to_go => free * (PER_PARENT * classes + PER_TEST * placements) * if to_go <= 2 { 1.0 } else { 0.4 },
-        }
-    };
-    let longest_level = patterns * levels[..last].iter().map(|&(_, placements)| placements).fold(0.0, f64::max);
-    let slowdown = 1.0 + OUT_OF_CACHE * (longest_level / ROOM as f64).min(1.0);
-    slowdown * patterns.min(1.0) * levels.iter().enumerate().map(level).sum::<f64>()
+fn star_nanoseconds(colour: &ColourCensus, sets_c: usize) -> f64 {
+    let (patterns, steps) = (colour.mean_patterns(), StepCost::of_levels(colour, sets_c));
+    let from_the_last = steps.iter().rev().enumerate();
+    let time: f64 =
+        from_the_last.map(|(nth, step)| step.nanoseconds(1.0) * if nth <= 2 { 1.0 } else { UNSHARED }).sum();
+    let stored = level_sizes(colour).take(steps.len() - 1);
+    let longest_level = patterns * stored.map(|level| level.placements_per_pattern).fold(0.0, f64::max);
+    time * (1.0 + OUT_OF_CACHE * (longest_level / ROOM as f64).min(1.0))
 }
 
 /// The time of all tasks, on one thread.
@@ -126,17 +100,17 @@ pub fn nanoseconds(tasks: &Tasks) -> f64 {
     let phase_time = |(index, phase): (usize, &Phase)| {
         let colours = Shade::BOTH.map(|shade| {
             let census = ColourCensus::new(&tasks.split, phase, shade);
-            (shade, star_nanoseconds(&census), census.mean_patterns())
+            (shade, star_nanoseconds(&census, phase.choices.c.len()), census.mean_patterns())
         });
-        let box_time = |(blocks, all_d): ([usize; 2], &[_])| {
+        let box_time = |(blocks, all_d): (ByRows<usize>, &[_])| {
             let Some(&d) = all_d.get(all_d.len() / 2) else { return 0.0 };
             let cells = tasks.cells(index, blocks, d);
             let colour_time = |&(shade, per_star, patterns): &(Shade, f64, f64)| {
-                let (sets, seeds) = cells.rows_of(shade);
+                let (sets, seeds) = (cells.rows.of_queries(shade), cells.rows.of_patterns(shade));
                 // Small blocks make small stars, and so do sets that have few rows left to choose.
                 let stars = 1.0 + sets.len() as f64 / 12.0 + (sets.len() as f64).sqrt() / 8.0;
                 let listing = PER_PATTERN * patterns * (1.0 + stars / 6.0);
-                seeds.len() as f64 * (listing + stars * (per_star + PER_CELL * (LANES * cells.c.len()) as f64))
+                seeds.len() as f64 * (listing + stars * per_star)
             };
             all_d.len() as f64 * (PER_TASK + colours.iter().map(colour_time).sum::<f64>())
         };

@@ -58,7 +58,7 @@ fn cells_past_16_bits_come_out_exact_on_every_back_end() {
         let (tasks, placer) = (Tasks::new(&puzzle), &mut Placer::new(Backend::best()));
         let [task] = listed(&tasks)[..] else { panic!("there is one cell") };
         let cells = tasks.cells_of(task);
-        let lines = [cells.rows[0][0], cells.rows[1][0], cells.c[0], cells.d].map(|set| set.lines);
+        let lines = [cells.rows.a[0], cells.rows.b[0], cells.c[0], cells.d].map(|set| set.lines);
         let [white, black] = tasks.split.colours.each_ref().map(|colour| colour.count_cell(placer, lines));
         assert!(white.max(black) > 1 << 16 && white.min(black) > 0, "{white} {black}");
         for backend in Backend::available() {

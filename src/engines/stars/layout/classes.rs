@@ -47,12 +47,11 @@ impl Classes {
         // There are at most 12,870 sets of one size.
         let mut index = vec![u16::MAX; 1 << MAX_SIDE];
         sets_c.iter().zip(0..).for_each(|(set, c)| index[usize::from(set.0)] = c);
-        let without = |set: Lines, column: usize| Lines(set.0 ^ 1 << column);
 
         let (mut larger, mut levels) = (sets_c.to_vec(), vec![]);
         for _ in 0..sets_c[0].len() {
             let (mut classes, mut first_c) = (vec![], vec![]);
-            for (set, class) in larger.iter().flat_map(|&set| set.iter().map(move |it| (set, without(set, it)))) {
+            for (set, class) in larger.iter().flat_map(|&set| set.iter().map(move |it| (set, set.without(it)))) {
                 if index[usize::from(class.0)] == u16::MAX {
                     index[usize::from(class.0)] = index[usize::from(set.0)];
                     classes.push(class);
@@ -67,8 +66,10 @@ impl Classes {
 
         for level in &mut levels {
             level.classes.iter().zip(0..).for_each(|(class, own)| index[usize::from(class.0)] = own);
-            let parent =
-                |class, column| Parent { class: index[usize::from(without(class, column).0)], column: column as u8 };
+            let parent = |class, column| Parent {
+                class: index[usize::from(Lines::without(class, column).0)],
+                column: column as u8,
+            };
             level.parents.extend(level.classes.iter().flat_map(|&class| class.iter().map(move |it| parent(class, it))));
         }
         levels[0].parents.push(Parent { class: 0, column: NO_QUEEN });
@@ -76,7 +77,7 @@ impl Classes {
         let mut endings = vec![vec![]; levels[levels.len() - 1].classes.len()];
         for (&set, c) in sets_c.iter().zip(0..) {
             for [left, right] in set.pairs() {
-                let class = index[usize::from(without(without(set, left), right).0)];
+                let class = index[usize::from(set.without(left).without(right).0)];
                 endings[usize::from(class)].push(Ending { columns: [left as u8, right as u8], c });
             }
         }

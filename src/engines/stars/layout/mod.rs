@@ -7,28 +7,36 @@
 //! A task is counted in **tiles**: some stars of each colour, with the sets of the one as the seeds of the other.
 
 mod classes;
+mod costs;
 mod cover;
 mod role;
+mod search;
+mod tree;
 
 pub use classes::{Classes, Ending, NO_QUEEN, Parent};
+pub use costs::{StepCost, level_sizes};
 #[cfg(feature = "gpu")]
 pub use cover::Lane;
 pub use cover::{LANES, OwnRows, Star};
 pub use role::{ByRole, Role};
 
-use super::tasks::{Cells, Tasks};
+use super::tasks::{Block, ByRows, Cells, Tasks};
+use crate::engines::cells::census::ColourCensus;
 use crate::engines::cells::choices::Choice;
 use crate::engines::cells::colour::Colour;
 use crate::engines::cells::lattice::{Lattice, Lines};
 use crate::engines::cells::phase::Phase;
 use crate::engines::cells::placements::{Placement, Placer};
 use crate::puzzle::Squares;
+use cover::Problem;
+use search::CoverSearch;
 use std::sync::{Arc, OnceLock};
+use tree::KeyTree;
 
 /// A task that keeps only the start of a block takes the cover of the next multiple of this many sets.
 const COVER_STEP: usize = 32;
 
-/// The most steps of the search for one cover, which take about a quarter of a second.
+/// The most steps of the search for one cover, which take about half a second.
 const MOST_STEPS: usize = 50_000;
 
 /// A lane, and its share of a star that has only two.
@@ -48,8 +56,9 @@ impl Layouts {
     /// A bound on the memory of all layouts.
     pub fn most_bytes(&self) -> u64 {
         let phases = self.tasks.split.phases.iter().zip(&self.tasks.blocks);
-        let bytes = |(phase, blocks): (&Phase, &[Vec<Vec<Choice>>; 2])| {
-            let covered = blocks.iter().flatten().map(|block| block.len() * (block.len() / COVER_STEP + 2) / 2);
+        let bytes = |(phase, blocks): (&Phase, &ByRows<Vec<Block>>)| {
+            let covered =
+                blocks.a.iter().chain(&blocks.b).map(|block| block.len() * (block.len() / COVER_STEP + 2) / 2);
             BYTES_PER_COVERED_SET * covered.sum::<usize>()
                 + phase.queens.iter().map(|it| self.class_bytes(phase, it.in_query)).sum::<usize>()
         };
@@ -94,6 +103,7 @@ pub struct Layout {
     /// The rows of forced queens, which the stars leave out: they attack no open square.
     forced_rows: Lines,
     pub classes: Classes,
+    step_costs: Vec<StepCost>,
     /// For each block, and each multiple of [`COVER_STEP`].
     covers: Vec<Vec<OnceLock<Vec<Star>>>>,
 }
@@ -106,21 +116,24 @@ impl Layout {
         let forced_columns = forced_rows.iter().fold(0, |columns, row| columns | lattice.allowed(row).0);
         let columns = |c: &Choice| Lines(colour.takes(lattice.columns, c.lines).0 & !forced_columns);
         let covers = |block: &Vec<_>| block.chunks(COVER_STEP).map(|_| OnceLock::new()).collect();
+        let census = ColourCensus::new(&tasks.split, phase, shade);
         Self {
             forced_rows,
+            step_costs: StepCost::of_levels(&census, phase.choices.c.len()),
             classes: Classes::new(&phase.choices.c.iter().map(columns).collect::<Vec<_>>()),
-            covers: tasks.blocks[phase_index][shade as usize].iter().map(covers).collect(),
+            covers: tasks.blocks[phase_index].of_queries(shade).iter().map(covers).collect(),
         }
     }
 
     fn stars(&self, tasks: &Tasks, colour: &Colour, cells: &Cells) -> Vec<Star> {
-        let side = colour.shade as usize;
-        let (block, kept) = (&tasks.blocks[cells.phase][side][cells.blocks[side]], cells.rows[side].len());
-        let cover = self.covers[cells.blocks[side]][(kept - 1) / COVER_STEP].get_or_init(|| {
+        let block = *tasks.sets_in(cells.phase, cells.blocks).of_queries(colour.shade);
+        let kept = cells.rows.of_queries(colour.shade).len();
+        let cover = self.covers[*cells.blocks.of_queries(colour.shade)][(kept - 1) / COVER_STEP].get_or_init(|| {
             let rows = |set: &Choice| Lines(colour.takes(colour.queries.rows, set.lines).0 & !self.forced_rows.0);
             let sets: Vec<_> = block.iter().take(kept.next_multiple_of(COVER_STEP)).map(rows).collect();
             // The search pays off where a cover serves many tasks of many cells.
-            cover::cover(colour.queries.rows, &sets, (sets.len() * cells.c.len() / 32).min(MOST_STEPS))
+            let steps = (sets.len() * cells.c.len() / 64).min(MOST_STEPS);
+            CoverSearch::new(&Problem::new(&sets), KeyTree::new(colour.queries.rows, &self.step_costs)).run(steps)
         });
         let mut stars = cover.clone();
         stars.iter_mut().for_each(|star| star.lanes.retain(|lane| lane.set < kept));
@@ -145,7 +158,7 @@ impl Side<'_> {
     /// The patterns of the seed with this index among the task's sets of pattern rows.
     pub fn patterns(&self, placer: &mut Placer, seed: usize) -> impl ExactSizeIterator<Item = Placement> {
         let (colour, lattice) = (self.colour, &self.colour.patterns);
-        let rows = colour.takes(lattice.rows, self.cells.rows_of(colour.shade).1[seed].lines);
+        let rows = colour.takes(lattice.rows, self.cells.rows.of_patterns(colour.shade)[seed].lines);
         placer.fill(lattice, rows, &[colour.takes(lattice.columns, self.cells.d.lines)])
     }
 
@@ -153,7 +166,7 @@ impl Side<'_> {
     /// below D, and of the others.
     pub fn multiplicities(&self, set: usize, seed: usize) -> [u16; 2] {
         let (cells, (a, b)) = (self.cells, self.colour.shade.orient(set, seed));
-        [cells.c[0], cells.c[cells.c.len() - 1]].map(|c| cells.multiplicity(cells.rows[0][a], cells.rows[1][b], c))
+        [cells.c[0], cells.c[cells.c.len() - 1]].map(|c| cells.multiplicity(cells.rows.a[a], cells.rows.b[b], c))
     }
 }
 
