@@ -31,12 +31,6 @@ impl Lines {
         Self(self.0 & !(1 << line))
     }
 
-    pub fn pop_highest(&mut self) -> Option<usize> {
-        let line = self.0.checked_ilog2()?;
-        self.0 ^= 1 << line;
-        Some(line as usize)
-    }
-
     /// Every two of the lines, the lower number first.
     pub fn pairs(self) -> impl Iterator<Item = [usize; 2]> {
         self.iter().flat_map(move |one| self.iter().filter(move |&other| other > one).map(move |other| [one, other]))
@@ -154,7 +148,7 @@ impl Lattice {
 
 /// The two diagonals through a square. Both lattices of a colour number their diagonals alike,
 /// and along a row both numbers grow by one with each column.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Diagonals {
     pub rising: u8,
     pub falling: u8,

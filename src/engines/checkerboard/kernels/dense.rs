@@ -40,6 +40,8 @@ pub struct Seeds {
     kept_keys: Vec<KeptKey>,
     /// The slices of a key that was not kept.
     spare: Vec<Plane>,
+    /// The planes of the latest key's diagonals, from which those of its squares are made.
+    diagonals: Vec<Plane>,
 }
 
 /// The slices of a key in [`Seeds::kept`].
@@ -51,7 +53,7 @@ pub struct KeptKey {
 impl Seeds {
     pub fn new(backend: Backend, kept_planes: usize) -> Self {
         let kept = Vec::with_capacity(kept_planes);
-        Self { backend, sieve: Sieve::new(backend), kept, kept_keys: vec![], spare: vec![] }
+        Self { backend, sieve: Sieve::new(backend), kept, kept_keys: vec![], spare: vec![], diagonals: vec![] }
     }
 
     /// Empties the list of patterns, for the caller to fill.
@@ -66,10 +68,11 @@ impl Seeds {
         for key in keys {
             cancel.check()?;
             let (layout, start) = (SliceLayout::new(self.backend, self.sieve.survivors(key)), self.kept.len());
-            if start + layout.slices() * 2 * lattice.diagonals_each_way() > self.kept.capacity() {
+            if start + layout.slices() * key.squares() > self.kept.capacity() {
                 break;
             }
-            let sharing = layout.slice(lattice, &mut self.kept);
+            let sharing = layout.slice(lattice, &mut self.diagonals);
+            lookup::add_square_planes(self.backend, lattice, key, &self.diagonals, &mut self.kept);
             self.kept_keys.push(KeptKey { planes: start..self.kept.len(), sharing });
         }
         Ok(())
@@ -85,7 +88,7 @@ impl Seeds {
         tally: &mut Tally,
         cancel: &Cancel,
     ) -> Result<(), Cancelled> {
-        let (backend, per_slice) = (self.backend, 2 * lattice.diagonals_each_way());
+        let backend = self.backend;
         for (index, key) in keys.iter().enumerate() {
             cancel.check()?;
             let batches = queries.batches(index);
@@ -94,19 +97,25 @@ impl Seeds {
                 Some(kept) => (&self.kept[kept.planes.clone()], &kept.sharing),
                 None => {
                     self.spare.clear();
-                    let sharing = SliceLayout::new(backend, self.sieve.survivors(key)).slice(lattice, &mut self.spare);
+                    let sharing =
+                        SliceLayout::new(backend, self.sieve.survivors(key)).slice(lattice, &mut self.diagonals);
+                    lookup::add_square_planes(backend, lattice, key, &self.diagonals, &mut self.spare);
                     (&self.spare[..], &{ sharing })
                 }
             };
             while !planes.is_empty() {
-                let ways = lookup::ways_for(planes.len() / per_slice);
-                let (pass, rest) = planes.split_at(ways * per_slice);
+                let ways = lookup::ways_for(planes.len() / key.squares());
+                let (pass, rest) = planes.split_at(ways * key.squares());
                 let (sharing, rows) = (sharing.as_ref().filter(|_| rest.is_empty()), queries.other_rows());
                 unrolled!(WAYS = ways => {
                     let lookups = vectorize!(backend, simd => {
-                        Lookup::build::<_, WAYS>(simd, lookups, pass, lattice, key, rows)
+                        Lookup::build::<_, WAYS>(simd, lookups, pass, key, rows, &[])
                     });
-                    unrolled!(LOADS = queries.loads() => scan::<WAYS, LOADS>(backend, lookups, sharing, batches, tally));
+                    match queries.loads() {
+                        1 => scan::<WAYS, 1>(backend, lookups, sharing, batches, tally),
+                        2 => scan::<WAYS, 2>(backend, lookups, sharing, batches, tally),
+                        _ => unreachable!("the key of a dense colour leaves at most four rows"),
+                    }
                 });
                 planes = rest;
             }

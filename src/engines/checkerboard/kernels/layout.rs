@@ -152,8 +152,9 @@ impl<'a> SliceLayout<'a> {
         self.own_slices as usize + usize::from(self.shared_width.is_some())
     }
 
-    /// Appends the planes of each slice. The shared one comes last.
+    /// Gives `planes` the planes of each slice. The shared slice comes last.
     pub fn slice(&self, lattice: &Lattice, planes: &mut Vec<Plane>) -> Option<Sharing> {
+        planes.clear();
         for nth in 0..self.own_slices {
             self.add_slice(lattice, &self.seeds.map(|seed| seed.skip(nth * WIDE).take(WIDE)), planes);
         }

@@ -8,16 +8,19 @@
 //!         x0 y0  x1 y0  x2 y0  x0 y1  x1 y1  x2 y1  the next pair of rows
 //!         └ the first row has the open columns x0 to x2, and the second y0 and y1 ┘
 //!
-//! for each pair of rows, and each open x and y:
-//!     entry = the patterns that allow a queen on x, AND those that allow one on y
+//! once for a family, for each square that its key leaves open:
+//!     the square's plane = the plane of its rising diagonal AND the plane of its falling one
+//! for each list, each pair of its rows, and each open x and y:
+//!     entry = the plane of x AND the plane of y
 //! ```
 
 use super::keys::Key;
 use super::method::MAX_LOADS;
 use super::patterns::{Plane, SLICE};
 use crate::bits::below;
-use crate::engines::cells::lattice::Lattice;
+use crate::engines::cells::lattice::{Diagonals, Lattice};
 use crate::engines::cells::placements::RowToFill;
+use crate::simd::{Backend, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
@@ -67,45 +70,39 @@ impl Lookup {
         vec![Self([0; _]); MAX_WAYS].into()
     }
 
-    /// Fills the tables of `WAYS` slices, whose planes follow each other, in the layout of [`coding`].
+    /// Fills the tables of a pass from its part of [`add_square_planes`], in the layout of [`coding`]. If the tables are
+    /// already of that pass, `built` has their rows, and the entries of the first pairs stay if those are the same.
     #[inline(always)]
     pub fn build<'a, S: Simd, const WAYS: usize>(
         simd: S,
         lookups: &'a mut [Self],
-        planes: &[Plane],
-        lattice: &Lattice,
+        squares: &[Plane],
         key: &Key,
         rows: &[usize],
+        built: &[usize],
     ) -> &'a [Self; WAYS] {
         let lookups: &mut [Self; WAYS] = lookups.first_chunk_mut().expect("there is a table for each way");
-        let mut next = 0;
-        for pair in rows.chunks(2) {
-            let firsts = next;
-            let along = planes_along::<WAYS>(planes, lattice, pair[0]);
-            for column in key.open[pair[0]].iter() {
-                let safe = survivors(simd, &along, column);
-                for (lookup, safe) in lookups.iter_mut().zip(safe) {
-                    safe.store_slice(lookup.entry_mut(next));
+        let squares = squares.as_chunks::<WAYS>().0;
+        let (mut pairs, mut next) = (rows, 0);
+        for old in built.as_chunks::<2>().0 {
+            let Some(later) = pairs.strip_prefix(old) else { break };
+            (pairs, next) = (later, next + ENTRY * key.squares_in(old[0]).len() * key.squares_in(old[1]).len());
+        }
+        for pair in pairs.chunks(2) {
+            let firsts = &squares[key.squares_in(pair[0])];
+            // A last row with no partner is paired with one square that every pattern leaves open.
+            let no_queen: &[_] = &const { [[Plane([u8::MAX; _]); WAYS]] };
+            let seconds = pair.get(1).map_or(no_queen, |&row| &squares[key.squares_in(row)]);
+            for second in seconds {
+                let mut safe = [u8x64::splat(simd, 0); WAYS];
+                for (safe, second) in safe.iter_mut().zip(second) {
+                    *safe = u8x64::load_array_ref(simd, &second.0);
                 }
-                next += ENTRY;
-            }
-            let Some(&row) = pair.get(1) else { break };
-            // The entries so far are for the first row alone. The second row's lowest column overwrites them, so
-            // its columns go from the highest down.
-            let run = next - firsts;
-            next = firsts + run * key.open[row].len();
-            let (mut columns, mut to) = (key.open[row], next);
-            let along = planes_along::<WAYS>(planes, lattice, row);
-            while let Some(column) = columns.pop_highest() {
-                to -= run;
-                let safe = survivors(simd, &along, column);
-                let mut offset = 0;
-                while offset < run {
-                    for (lookup, safe) in lookups.iter_mut().zip(safe) {
-                        let both = lookup.entry(simd, below::<{ 1 << Slot::BITS }>(firsts + offset) as Slot) & safe;
-                        both.store_slice(lookup.entry_mut(to + offset));
+                for first in firsts {
+                    for ((lookup, first), safe) in lookups.iter_mut().zip(first).zip(safe) {
+                        (u8x64::load_array_ref(simd, &first.0) & safe).store_slice(lookup.entry_mut(next));
                     }
-                    offset += ENTRY;
+                    next += ENTRY;
                 }
             }
         }
@@ -133,26 +130,30 @@ impl Lookup {
     }
 }
 
-/// For each slice, the planes of the rising and of the falling diagonal through each square of a row.
-#[inline(always)]
-fn planes_along<'a, const WAYS: usize>(planes: &'a [Plane], lattice: &Lattice, row: usize) -> [[&'a [Plane]; 2]; WAYS] {
-    let (first, each_way, len) = (lattice.diagonals(row, 0), lattice.diagonals_each_way(), lattice.columns.len());
-    let mut along = [[planes; 2]; WAYS];
-    for (way, [rising, falling]) in along.iter_mut().enumerate() {
-        *rising = &planes[2 * way * each_way + usize::from(first.rising)..][..len];
-        *falling = &planes[(2 * way + 1) * each_way + usize::from(first.falling)..][..len];
-    }
-    along
-}
-
-/// For each slice, the patterns that leave one square of that row unattacked.
-#[inline(always)]
-fn survivors<S: Simd, const WAYS: usize>(simd: S, along: &[[&[Plane]; 2]; WAYS], column: usize) -> [u8x64<S>; WAYS] {
-    let mut safe = [u8x64::splat(simd, 0); WAYS];
-    for (safe, [rising, falling]) in safe.iter_mut().zip(along) {
-        *safe = u8x64::load_array_ref(simd, &rising[column].0) & u8x64::load_array_ref(simd, &falling[column].0);
-    }
-    safe
+/// Takes the planes of some slices for the `diagonals`, and appends their planes for each open square of a key: the
+/// patterns that leave the square unattacked. The planes of a pass stand together, and within them those of a square.
+pub fn add_square_planes(
+    backend: Backend,
+    lattice: &Lattice,
+    key: &Key,
+    mut diagonals: &[Plane],
+    squares: &mut Vec<Plane>,
+) {
+    let each_way = lattice.diagonals_each_way();
+    vectorize!(backend, simd => while !diagonals.is_empty() {
+        let pass;
+        (pass, diagonals) = diagonals.split_at(2 * each_way * ways_for(diagonals.len() / (2 * each_way)));
+        for (row, open) in key.open.iter().enumerate() {
+            for column in open.iter() {
+                let Diagonals { rising, falling } = lattice.diagonals(row, column);
+                for slice in pass.chunks_exact(2 * each_way) {
+                    let rising = u8x64::load_array_ref(simd, &slice[usize::from(rising)].0);
+                    let falling = u8x64::load_array_ref(simd, &slice[each_way + usize::from(falling)].0);
+                    squares.push(Plane(*(rising & falling)));
+                }
+            }
+        }
+    });
 }
 
 /// Evaluates `$body` with a number from 1 to 4 as the constant `$name`, so that loops over it unroll.

@@ -27,9 +27,14 @@ impl Method {
             let kernel = if 5 * phase.queens_of(shade) > 3 * phase.size { Kernel::Sparse } else { Kernel::Dense };
             // A key saves work until its queries are too few to pay for their lookup table.
             let (queens, longest_useful) = (phase.queens[shade as usize].in_query, (phase.size / 4).saturating_sub(2));
-            let depth = queens.saturating_sub(4).min(longest_useful).max(queens.saturating_sub(2 * MAX_LOADS));
-            Self { kernel, depth }
+            Self::new(kernel, queens, queens.saturating_sub(4).min(longest_useful))
         })
+    }
+
+    /// For queries of so many `queens`. The key is longer than `depth` if the kernel could not take the other rows.
+    pub fn new(kernel: Kernel, queens: usize, depth: usize) -> Self {
+        let most_loads = if kernel == Kernel::Dense { 2 } else { MAX_LOADS };
+        Self { kernel, depth: depth.max(queens.saturating_sub(2 * most_loads)) }
     }
 
     /// The slots in a query of so many queens.

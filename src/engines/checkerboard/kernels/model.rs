@@ -6,9 +6,9 @@ use super::keys::Key;
 use super::lookup::{Lookup, MAX_WAYS};
 use super::method::{Kernel, Method};
 use super::patterns::{Plane, SLICE};
-use super::side::MOST_PAIRS_OF_SETS;
+use super::side::{FAMILIES_AT_ONCE, MOST_PAIRS_OF_SETS};
 use super::sparse::ENOUGH_PATTERNS;
-use super::subtotal::PLANES_WITHOUT_KEYS;
+use super::subtotal::SLICES_WITHOUT_KEYS;
 use super::table::{Counts, LANES};
 use crate::engines::cells::census::ColourCensus;
 use crate::engines::cells::choices::longest;
@@ -39,6 +39,8 @@ struct ColourModel {
     /// The sets of query rows and of pattern rows in a task.
     lists: f64,
     pattern_sets: f64,
+    /// The most rows or columns of a lattice.
+    side: usize,
 }
 
 /// The most counts that one task stores.
@@ -54,7 +56,7 @@ impl<'a> Model<'a> {
             let sets = |size: usize, lists: &[Vec<_>]| lists[0].len() as f64 / lists[0].len().div_ceil(size) as f64;
             let (lists, pattern_sets) = shade.orient(sets(a_size, &phase.choices.a), sets(b_size, &phase.choices.b));
             let (method, census) = (methods[shade as usize], ColourCensus::new(&tasks.split, phase, shade));
-            ColourModel { method, census, lists, pattern_sets }
+            ColourModel { method, census, lists, pattern_sets, side: phase.size.div_ceil(2) }
         };
         Self { tasks, phase, colours: Shade::BOTH.map(colour) }
     }
@@ -89,7 +91,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn kept_planes(&self) -> usize {
-        let wanted = self.colours.iter().map(|colour| colour.kept_planes(self.phase.size) as usize).max();
+        let wanted = self.colours.iter().map(|colour| colour.kept_planes() as usize).max();
         // As much as the tables take, or 32 MiB, is enough for an empty board up to n=28.
         wanted.unwrap_or(0).min(stored_counts(self.phase).max((32 << 20) / size_of::<Plane>()))
     }
@@ -143,11 +145,15 @@ impl ColourModel {
         2.0 * self.list_bytes() + 50.0 * below_key
     }
 
-    /// The keys of each family of lists for the dense kernel, or of one for the sparse, in lists that may have doubled.
+    /// The keys of the families that a kernel holds at once, in lists that may have doubled.
     fn key_bytes(&self) -> f64 {
-        let (families, kept) =
-            if self.method.kernel == Kernel::Dense { (self.lists.ceil() as usize, 2) } else { (1, 0) };
-        self.most_keys() * ((2 * families + 1) * size_of::<Key>() + kept * size_of::<KeptKey>()) as f64
+        let lists = self.lists.ceil() as usize;
+        let (families, beside) = match self.method.kernel {
+            Kernel::Dense => (lists, 2 * size_of::<KeptKey>()),
+            // Sorting takes three words for a key, and as many again.
+            Kernel::Sparse => (lists.min(FAMILIES_AT_ONCE), 9 * size_of::<usize>() * lists.min(FAMILIES_AT_ONCE)),
+        };
+        self.most_keys() * ((2 * families + 1) * size_of::<Key>() + beside) as f64
     }
 
     /// The patterns of a pass, in the search that lists them and after each queen of a key.
@@ -164,24 +170,26 @@ impl ColourModel {
     }
 
     /// The planes that the dense kernel may keep: about twice those of all keys, for an average set of rows.
-    fn kept_planes(&self, size: usize) -> f64 {
+    fn kept_planes(&self) -> f64 {
         let survivors = self.census.mean_patterns() * self.mean_survival();
         let keys = self.census.queries.mean_on_rows(self.method.depth, self.census.query_queens);
-        if self.method.kernel == Kernel::Dense { keys * (2.0 + survivors / 2.0) * (2 * size) as f64 } else { 0.0 }
+        // Each queen of a key takes a row, and about two squares of every other row.
+        let squares = (self.side - self.method.depth) * self.side.saturating_sub(2 * self.method.depth).max(4);
+        if self.method.kernel == Kernel::Dense { keys * (2.0 + survivors / 2.0) * squares as f64 } else { 0.0 }
     }
 
     /// The patterns and the slices that a light colour without keys keeps from one strip to the next.
     fn bytes_between_strips(&self) -> f64 {
         let patterns = 2.0 * LANES as f64 * self.census.most_patterns();
-        let each = 30.0 * patterns + (PLANES_WITHOUT_KEYS * size_of::<Plane>()) as f64;
+        let each = 30.0 * patterns + (SLICES_WITHOUT_KEYS * self.side.pow(2) * size_of::<Plane>()) as f64;
         if self.method.depth == 0 { MOST_PAIRS_OF_SETS as f64 * each } else { 0.0 }
     }
 
-    /// The slices of one more key, in a list that may have doubled.
+    /// The planes of the diagonals and of the squares for one more key, in lists that may have doubled.
     fn slice_bytes(&self) -> f64 {
         let slices = 1.0 + self.census.most_patterns() / 8.0;
         (if self.method.kernel == Kernel::Dense { slices } else { MAX_WAYS as f64 })
-            * (2 * 64 * size_of::<Plane>()) as f64
+            * (2 * (4 * self.side + self.side.pow(2)) * size_of::<Plane>()) as f64
     }
 }
 

@@ -22,8 +22,8 @@ const _: () = assert!(cfg!(target_endian = "little"), "planes are read both as b
 /// The patterns in a [`Plane`], one bit each.
 pub const SLICE: usize = 512;
 
-/// For each pattern of a slice, whether it leaves one diagonal free.
-/// A slice has a plane for each rising diagonal, then one for each falling diagonal.
+/// For each pattern of a slice, whether it leaves one diagonal free, or one square.
+/// The planes of a slice's diagonals are those of the rising ones, and then those of the falling ones.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Plane(pub [u8; SLICE / 8]);

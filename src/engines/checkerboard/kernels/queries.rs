@@ -73,7 +73,7 @@ impl Queries {
         let loads = other_rows.len().div_ceil(2);
         let mut placer = Placer::new(backend);
         let mut buckets = vec![Bucket::default(); index.len + 1];
-        for key in Key::all(lattice, key_rows) {
+        for key in Key::all(lattice, key_rows, other_rows.iter().copied().collect()) {
             cancel.check()?;
             let (steps, base) = lookup::coding(&key, other_rows);
             placer.place(lattice, steps, key.free_columns);
@@ -171,7 +171,8 @@ impl<'a> Family<'a> {
         let families = lists.chunk_by(|one, other| one.key_rows() == other.key_rows());
         families.scan(0, move |first, lists| {
             let numbered = (std::mem::replace(first, *first + lists.len())..).zip(lists.iter().copied());
-            Some(Self { keys: Key::all(lattice, lists[0].key_rows()), lists: numbered.collect() })
+            let other_rows = lists.iter().flat_map(|list| list.other_rows()).copied().collect();
+            Some(Self { keys: Key::all(lattice, lists[0].key_rows(), other_rows), lists: numbered.collect() })
         })
     }
 }

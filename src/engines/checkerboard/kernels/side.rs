@@ -21,6 +21,9 @@ use std::ops::Range;
 /// A block has at most 32 sets of rows, and the dense kernel takes two at a time.
 pub const MOST_PAIRS_OF_SETS: usize = 16;
 
+/// The sparse kernel sorts the keys of this many families together, as keys that start alike share the work of the sieve.
+pub const FAMILIES_AT_ONCE: usize = 4;
+
 /// A colour, with its list of queries for each of the task's sets of query rows.
 #[derive(Clone, Copy)]
 pub struct Side<'a> {
@@ -150,12 +153,17 @@ pub fn sum_values(
             let placements = list_patterns(cells, side.colour, nth, placer);
             patterns.extend(placements.map(|it| [it.rising, it.falling, first_tag + u32::from(it.tag)]));
         }
-        for Family { keys, lists } in Family::split(lattice, side.queries) {
-            for (index, key) in keys.iter().enumerate() {
+        let mut families = Family::split(lattice, side.queries).peekable();
+        while families.peek().is_some() {
+            let some_families: Vec<_> = families.by_ref().take(FAMILIES_AT_ONCE).collect();
+            let keys = some_families.iter().flat_map(|it| it.keys.iter().enumerate().map(|key| (key, &it.lists)));
+            let mut keys: Vec<_> = keys.collect();
+            keys.sort_by_key(|((_, key), _)| key.queens());
+            for ((index, key), lists) in keys {
                 cancel.check()?;
                 if lists.iter().any(|&(list, queries)| values.is_needed(list) && !queries.batches(index).is_empty()) {
                     let survivors = sieve.survivors(key);
-                    total += sparse.sum_values(*backend, lookups, lattice, (index, key), &lists, survivors, &values);
+                    total += sparse.sum_values(*backend, lookups, lattice, (index, key), lists, survivors, &values);
                 }
             }
         }

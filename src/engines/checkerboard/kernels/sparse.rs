@@ -26,6 +26,7 @@ use crate::engines::cells::lattice::Lattice;
 use crate::simd::{Backend, Records, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
+use std::mem::replace;
 
 /// Once this many patterns are listed, they are counted before any more are, which bounds the memory.
 /// The unit tests have a lower limit, so that they reach it.
@@ -59,7 +60,9 @@ impl Values<'_> {
 
 #[derive(Default)]
 pub struct Sparse {
-    planes: Vec<Plane>,
+    /// The planes of a pass.
+    diagonals: Vec<Plane>,
+    squares: Vec<Plane>,
     /// The words of matches that are not zero, each with the hit that its lowest bit would stand for.
     words: Records<2>,
     remaining_words: Records<2>,
@@ -87,15 +90,18 @@ impl Sparse {
             start = pass.end;
             let [rising, falling, tags] = [rising, falling, tags].map(|field| &field[pass.clone()]);
             self.slice(backend, lattice, rising, falling);
+            self.squares.clear();
+            lookup::add_square_planes(backend, lattice, key, &self.diagonals, &mut self.squares);
             // Patterns ascend by set of rows, so the last one tells how many sets C the pass needs.
             let last_tables = tags[tags.len() - 1] as usize / LANES / values.sets_c;
+            let mut built = &[][..];
             for &(list, queries) in lists {
                 let (table_start, kept_c) = (list * values.sets_c, values.most_kept[last_tables + list]);
                 let (batches, rows) = (queries.batches(index).singles, queries.other_rows());
                 if batches.first().is_some_and(|&c| usize::from(c) < kept_c) {
                     unrolled!(N = ways => {
                         let lookups = vectorize!(backend, simd => {
-                            Lookup::build::<_, N>(simd, lookups, &self.planes, lattice, key, rows)
+                            Lookup::build::<_, N>(simd, lookups, &self.squares, key, rows, replace(&mut built, rows))
                         });
                         unrolled!(LOADS = queries.loads() => vectorize!(backend, simd => {
                             scan::<_, N, LOADS>(simd, lookups, batches, table_start, kept_c, &mut self.words);
@@ -118,10 +124,10 @@ impl Sparse {
     }
 
     fn slice(&mut self, backend: Backend, lattice: &Lattice, rising: &[u32], falling: &[u32]) {
-        self.planes.clear();
+        self.diagonals.clear();
         for masks in rising.chunks(SLICE).zip(falling.chunks(SLICE)).flat_map(<[_; 2]>::from) {
             let mut slice = |masks: &[u32; SLICE]| {
-                bit_slice(backend, masks, &Plane([u8::MAX; _]), lattice.diagonals_each_way(), &mut self.planes)
+                bit_slice(backend, masks, &Plane([u8::MAX; _]), lattice.diagonals_each_way(), &mut self.diagonals)
             };
             if let Some(whole) = masks.as_array() {
                 slice(whole);

@@ -16,9 +16,8 @@ use crate::run::{Cancel, Cancelled};
 use crate::simd::Backend;
 use std::slice::from_mut;
 
-/// Room for the slices of 64 seeds of a colour without keys. Such a seed has at most five queens, so its 120 patterns
-/// take at most 16 slices, of at most 64 planes.
-pub const PLANES_WITHOUT_KEYS: usize = 16 * 64;
+/// The most slices of 64 seeds of a colour without keys. Such a seed has at most five queens, and so 120 patterns.
+pub const SLICES_WITHOUT_KEYS: usize = 16;
 
 /// The buffers of one thread.
 pub struct Workspace {
@@ -67,7 +66,8 @@ pub fn count(
     let strip_len = strip_len(light, kernel).min(light.queries.len());
     let has_several_strips = strip_len < light.queries.len();
     if has_several_strips {
-        light_seeds.resize_with(MOST_PAIRS_OF_SETS, || Seeds::new(backend, PLANES_WITHOUT_KEYS));
+        let planes = SLICES_WITHOUT_KEYS * light.colour.queries.board_size().div_ceil(2).pow(2);
+        light_seeds.resize_with(MOST_PAIRS_OF_SETS, || Seeds::new(backend, planes));
     }
     stored.resize(stored.len().max(strip_len * crowded.queries.len() * cells.c.len()), Counts::default());
     let range_of = |a, b| {

@@ -23,7 +23,8 @@ fn subtotals(puzzle: &Puzzle, backend: Backend, kernel: Kernel, depth: usize) ->
     for (phase, methods) in tasks.split.phases.iter().zip(&mut executor.methods) {
         for (shade, queens) in Shade::BOTH.into_iter().zip(phase.queens) {
             let kernel = if shade == phase.crowded { kernel } else { Kernel::Dense };
-            methods[shade as usize] = Method { kernel, depth: depth.min(queens.in_query.saturating_sub(1)) };
+            methods[shade as usize] =
+                Method::new(kernel, queens.in_query, depth.min(queens.in_query.saturating_sub(1)));
         }
     }
     listed(&*tasks).into_iter().map(|task| subtotal_of(&executor, task)).collect()
@@ -78,7 +79,7 @@ fn check_large_cell(thinned_rows: [usize; 2], kernel: Kernel) -> [u128; 2] {
     let counts = colours.each_ref().map(|colour| colour.count_cell(&mut Placer::new(Backend::best()), cell));
 
     let queries = [(&colours[0], Kernel::Dense), (&colours[1], kernel)].map(|(colour, kernel)| {
-        let (index, method) = (IndexOfC::new(&colour.queries, [c].into_iter()), Method { kernel, depth: 1 });
+        let (index, method) = (IndexOfC::new(&colour.queries, [c].into_iter()), Method::new(kernel, a.len(), 1));
         Queries::new(Backend::best(), &colour.queries, a, &index, method, &Cancel::new()).unwrap()
     });
     let lists = queries.each_ref().map(|list| [list]);
