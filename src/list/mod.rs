@@ -2,6 +2,7 @@
 
 mod patience;
 mod portions;
+mod unfold;
 
 use crate::engines::{BatchSearch, Batches, Prefix};
 use crate::run::{self, Outcome, Outline, Reusable};
@@ -12,6 +13,7 @@ use portions::Portions;
 use std::cell::RefCell;
 use std::iter::FusedIterator;
 use std::ops::ControlFlow;
+use unfold::Unfolding;
 
 /// A listing and its settings. The order is the same on any number of threads, and memory stays bounded.
 ///
@@ -79,8 +81,9 @@ impl Lister {
             batches: Batches::new(&self.puzzle, self.unique),
             parts: vec![],
             search: BatchSearch::new(&self.puzzle, self.unique, backend),
-            patience: Patience::new(&self.puzzle, self.counter().threads(1)),
+            patience: Patience::new(&self.puzzle, self.counter(), 1),
             portions: None,
+            unfolding: None,
             boards: vec![].into_iter(),
         })
     }
@@ -138,8 +141,10 @@ impl Lister {
                 Outcome::Split(parts) => Outcome::Split(parts),
             })
         };
-        let (batches, mut patience) =
-            (RefCell::new(Batches::new(&self.puzzle, self.unique)), Patience::new(&self.puzzle, self.counter()));
+        let (batches, mut patience) = (
+            RefCell::new(Batches::new(&self.puzzle, self.unique)),
+            Patience::new(&self.puzzle, self.counter(), threads),
+        );
         let consume = |(found, batch): (Yield, Batch)| {
             patience.add(found);
             visit(batch).map_break(Some)?;
@@ -159,9 +164,14 @@ impl Lister {
         let searched = batches.borrow().done();
         let mut portions = Portions::new(self.puzzle, patience.last, backend, threads, portions::ROOM);
         let mut gather = |outline| self.gather(outline, threads, |gathered| on_silence(gathered.max(searched)));
-        while let Some(boards) = portions.next(&mut gather)? {
-            let jobs = boards.chunks(BatchSearch::most_boards(self.puzzle.size()));
-            let work = |boards: &[Board], _: &Cancel| Ok(Outcome::Done(prepare(boards.to_vec())));
+        while let Some((gathered, whole)) = portions.next(&mut gather)? {
+            let jobs = std::iter::once(whole);
+            let work = |branch, _: &Cancel| {
+                Ok(match gathered.unfold(branch) {
+                    Outcome::Done(boards) => Outcome::Done(prepare(boards)),
+                    Outcome::Split(branches) => Outcome::Split(branches),
+                })
+            };
             if let stopped @ ControlFlow::Break(_) = run::map_in_order(threads, &self.cancel, jobs, work, &mut visit)? {
                 return Ok(stopped);
             }
@@ -182,7 +192,7 @@ impl Lister {
     }
 
     fn counter(&self) -> Counter {
-        Counter::new(self.puzzle).threads(self.threads).instruction_set(self.instruction_set).cancel_with(&self.cancel)
+        Counter::new(self.puzzle).instruction_set(self.instruction_set).cancel_with(&self.cancel)
     }
 
     fn backend(&self) -> Result<Backend, Error> {
@@ -203,6 +213,7 @@ pub struct Solutions {
     patience: Patience,
     /// What gives the rest, once the search has been given up.
     portions: Option<Portions>,
+    unfolding: Option<Unfolding>,
     boards: std::vec::IntoIter<Board>,
 }
 
@@ -212,7 +223,13 @@ impl Solutions {
         let Lister { puzzle, cancel, .. } = &self.lister;
         cancel.check().ok()?;
         if let Some(portions) = &mut self.portions {
-            return portions.next(|outline| Ok(outline.run_here(cancel)?)).ok()?;
+            if let boards @ Some(_) = self.unfolding.as_mut().and_then(Unfolding::next) {
+                return boards;
+            }
+            // The old portion goes before the next is gathered.
+            self.unfolding = None;
+            self.unfolding = Some(portions.next(|outline| Ok(outline.run_here(cancel)?)).ok()??.into());
+            return Some(vec![]);
         }
         self.patience.resume();
         let roots = self.parts.pop().or_else(|| self.batches.next())?;

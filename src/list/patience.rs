@@ -10,13 +10,15 @@ use std::time::{Duration, Instant};
 /// Even asking how long the count would take is not worth it before this.
 const MOMENT: Duration = Duration::from_millis(50);
 
-/// About what gathering and sorting take for each solution.
-const NANOSECONDS_PER_BOARD: u64 = 300;
+/// What portions take for each solution on one thread, on the puzzles where the search can compete with them. Those have
+/// many cells with few solutions each.
+const NANOSECONDS_PER_BOARD: usize = 1500;
 
 pub struct Patience {
     /// `None` for an empty board, where the search never stalls.
     counter: Option<Counter>,
     count_takes: Option<Duration>,
+    threads: usize,
     /// The time that the search has taken, and the time that its solutions have earned it.
     spent: Duration,
     earned: Duration,
@@ -39,11 +41,12 @@ impl Yield {
 }
 
 impl Patience {
-    pub fn new(puzzle: &Puzzle, counter: Counter) -> Self {
-        let counter = Some(counter).filter(|_| !puzzle.is_plain());
+    pub fn new(puzzle: &Puzzle, counter: Counter, threads: usize) -> Self {
+        let counter = Some(counter.threads(threads)).filter(|_| !puzzle.is_plain());
         Self {
             counter,
             count_takes: None,
+            threads,
             spent: Duration::ZERO,
             earned: MOMENT,
             searching_since: Instant::now(),
@@ -59,7 +62,7 @@ impl Patience {
     /// Stops the clock, and takes note of a batch.
     pub fn add(&mut self, Yield { boards, last }: Yield) {
         self.spent += self.searching_since.elapsed();
-        self.earned += Duration::from_nanos(NANOSECONDS_PER_BOARD * boards as u64);
+        self.earned += Duration::from_nanos((NANOSECONDS_PER_BOARD * boards / self.threads) as u64);
         self.last = last.or(self.last);
     }
 

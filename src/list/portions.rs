@@ -1,21 +1,26 @@
-//! Listing a puzzle in portions: all solutions of a portion are gathered in any order, and then sorted.
+//! Listing a puzzle in portions: all solutions of a portion are gathered in any order, and then [unfolded](super::unfold).
 //!
-//! The first portion is the whole puzzle. A portion with more solutions than there is room for is cut into one for each
+//! The first portion is the whole puzzle. A portion with more halves than there is room for is cut into one for each
 //! square of its first row that has a choice.
 
+use super::unfold::{Branch, Gathered};
 use crate::engines::gather::{self, Haul};
 use crate::run::Outline;
 use crate::simd::Backend;
 use crate::{Board, Error, Puzzle, bits};
 use std::sync::Arc;
 
-/// The most boards of a portion: 33 MiB.
-pub const ROOM: usize = 1 << 20;
+/// The most halves of a portion: 128 MiB.
+pub const ROOM: usize = 1 << 22;
+
+/// Until the first solution is out, a portion gets only this part of the room, as filling all of it takes seconds.
+const FIRST_PART: usize = 16;
 
 pub struct Portions {
+    whole: Puzzle,
     /// The portions to come, the next one last.
     left: Vec<Puzzle>,
-    /// The last solution that was listed by other means.
+    /// Solutions up to this one have been listed already.
     after: Option<Board>,
     backend: Backend,
     threads: usize,
@@ -23,23 +28,34 @@ pub struct Portions {
 }
 
 impl Portions {
-    /// The puzzle must have constraints.
-    pub fn new(puzzle: Puzzle, after: Option<Board>, backend: Backend, threads: usize, room: usize) -> Self {
-        Self { left: vec![puzzle], after, backend, threads, room }
+    /// The puzzle must have constraints, and there must be `room` for at least two halves in the first portion.
+    pub fn new(whole: Puzzle, after: Option<Board>, backend: Backend, threads: usize, room: usize) -> Self {
+        Self { whole, left: vec![whole], after, backend, threads, room }
     }
 
-    /// The boards of the next portion, in order. `run` does the tasks of an outline, and fails if one of them does.
-    pub fn next(&mut self, mut run: impl FnMut(Outline) -> Result<(), Error>) -> Result<Option<Vec<Board>>, Error> {
+    /// The next portion, and the branch with all of its solutions. `run` does the tasks of an outline, and fails if one of
+    /// them does.
+    pub fn next(
+        &mut self,
+        mut run: impl FnMut(Outline) -> Result<(), Error>,
+    ) -> Result<Option<(Gathered, Branch)>, Error> {
         while let Some(portion) = self.left.pop() {
-            let haul = Arc::new(Haul::new(self.room));
+            let after = self.after;
+            let haul = Arc::new(Haul::new(if after.is_none() { self.room / FIRST_PART } else { self.room }));
             let outcome = run(gather::outline(&portion, self.backend, self.threads, &haul));
-            if let Some(mut boards) = haul.take() {
-                outcome?;
-                boards.retain(|&board| Some(board) > self.after);
-                boards.sort_unstable_by_key(Board::sort_key);
-                return Ok(Some(boards));
+            let Some(products) = haul.take() else {
+                self.cut(portion)?;
+                continue;
+            };
+            outcome?;
+            // The cuts that the small room made would only repeat work.
+            if after.is_none()
+                && !self.left.is_empty()
+                && let Some(last) = products.last()
+            {
+                (self.after, self.left) = (Some(Board::found(portion.size(), last)), vec![self.whole]);
             }
-            self.cut(portion)?;
+            return Ok(Some(Gathered::new(portion.size(), products, after)));
         }
         Ok(None)
     }
@@ -64,6 +80,7 @@ impl Portions {
 mod tests {
     use super::*;
     use crate::engines::gather::each_way;
+    use crate::list::unfold::Unfolding;
     use crate::{Cancel, Lister};
 
     /// Blocks squares at random, more of them on one colour and towards one side. Some are their own mirror image.
@@ -92,16 +109,19 @@ mod tests {
             for gathering in each_way() {
                 let haul = Arc::new(Haul::new(ROOM));
                 gathering(&puzzle, backend, Arc::clone(&haul)).run_here(&cancel).unwrap();
-                let mut boards = haul.take().unwrap();
-                boards.sort();
+                let gathered = Gathered::new(puzzle.size(), haul.take().unwrap(), None);
+                let boards: Vec<_> = Unfolding::from(gathered).flatten().collect();
                 assert!(boards == expected, "{puzzle:?}");
             }
-            let (listed, room) = (random.usize(..=expected.len()), 1 + expected.len() / random.usize(1..20));
+            let (listed, room) = (
+                random.usize(..=expected.len()) * random.usize(..2),
+                2 * FIRST_PART + expected.len() / random.usize(1..20),
+            );
             let (mut boards, mut portions) =
                 (vec![], Portions::new(puzzle, expected[..listed].last().copied(), backend, 1, room));
             while let Some(portion) = portions.next(|outline| Ok(outline.run_here(&cancel)?)).unwrap() {
-                assert!(portion.len() <= room);
-                boards.extend(portion);
+                assert!(portion.0.halves.len() <= room);
+                boards.extend(Unfolding::from(portion).flatten());
             }
             assert!(boards == expected[listed..], "{puzzle:?}");
         }

@@ -103,10 +103,9 @@ impl Board {
         })
     }
 
-    /// A key in the order of boards of one size, which compares several times as fast.
-    pub(crate) fn sort_key(&self) -> [u128; 2] {
-        let (halves, _) = self.columns.as_chunks();
-        [halves[0], halves[1]].map(u128::from_be_bytes)
+    /// The columns, and zero for each row past the size.
+    pub(crate) fn padded_columns(&self) -> [u8; Puzzle::MAX_SIZE] {
+        self.columns
     }
 
     pub(crate) fn transposed(&self) -> Self {

@@ -12,8 +12,8 @@
 use super::Searches;
 use super::search::{Search, Visitor};
 use crate::engines::backtrack::tasks::{TaskPrefix, Tasks};
-use crate::engines::gather::Haul;
-use crate::run::{Cancel, Executor, Group, Reusable, Task};
+use crate::engines::gather::{Half, Haul, Products};
+use crate::run::{Cancel, Cancelled, Executor, Group, Reusable, Task};
 use crate::simd::Backend;
 use crate::{Board, Puzzle, bits};
 use fearless_simd::prelude::*;
@@ -62,13 +62,13 @@ impl Executor for Gatherer {
 
     fn open(&self, _: Task) -> Box<dyn Group + '_> {
         Box::new(|number: usize, _, cancel: &Cancel| {
-            self.haul.expect_room(0)?;
+            self.haul.announce(0)?;
             let Searches { tasks, backend, .. } = &self.counting;
             let (root, size) = (tasks.roots()[number], tasks.open.size());
             let mut found = Found { root, size, turn: self.turn, boards: vec![], haul: &self.haul };
             let new_search = || Search::new(*backend, tasks.open);
             self.searches.with(new_search, |search| search.run(&[root.prefix], &mut found, cancel))?;
-            self.haul.add(&mut found.boards).map(|()| 0)
+            found.hand_in().map(|()| 0)
         })
     }
 }
@@ -78,7 +78,7 @@ struct Found<'a> {
     root: TaskPrefix,
     size: usize,
     turn: Orientation,
-    boards: Vec<Board>,
+    boards: Vec<Half>,
     haul: &'a Haul,
 }
 
@@ -97,14 +97,23 @@ impl Found<'_> {
                 turned[..self.size].reverse();
             }
             let board = Board::found(self.size, turned);
-            self.boards.push(if self.turn.is_transposed { board.transposed() } else { board });
+            self.boards.push((if self.turn.is_transposed { board.transposed() } else { board }).padded_columns());
             // The task stands for the mirror image too.
             columns[..self.size].iter_mut().for_each(|column| *column = self.size as u8 - 1 - *column);
         }
         if self.boards.len() >= Haul::AT_ONCE {
             // After an overflow the task runs on, but keeps nothing.
-            _ = self.haul.add(&mut self.boards);
+            _ = self.hand_in();
         }
+    }
+
+    /// Gives the haul the boards so far, as their product with a half that has no queens.
+    fn hand_in(&mut self) -> Result<(), Cancelled> {
+        let mut products = Products::default();
+        products.add(&mut self.boards, &mut [Half::default()]);
+        self.boards.clear();
+        self.haul.announce(products.halves.len())?;
+        self.haul.add(products)
     }
 }
 

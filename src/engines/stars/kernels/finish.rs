@@ -47,11 +47,15 @@ struct Blocks([u8; 64]);
 impl Blocks {
     /// Each byte is an index into a block, so it is below 16.
     fn shuffle(source: impl Fn(usize) -> usize) -> Self {
-        Self(std::array::from_fn(|at| (source(at % LANES) % LANES) as u8))
+        Self::repeat(std::array::from_fn(|at| (source(at) % LANES) as u8))
     }
 
     fn mask(is_set: impl Fn(usize) -> bool) -> Self {
-        Self(std::array::from_fn(|at| if is_set(at % LANES) { u8::MAX } else { 0 }))
+        Self::repeat(std::array::from_fn(|at| if is_set(at) { u8::MAX } else { 0 }))
+    }
+
+    fn repeat(block: [u8; LANES]) -> Self {
+        Self(std::array::from_fn(|at| block[at % LANES]))
     }
 
     #[inline(always)]
@@ -82,14 +86,20 @@ impl Columns {
     pub fn new(lattice: &Lattice) -> Self {
         Self(std::array::from_fn(|column| {
             let is_open = |row: usize| lattice.allowed(row).contains(column);
-            let diagonals = |row| if is_open(row) { lattice.diagonals(row, column) } else { Default::default() };
-            let crossing = |diagonal: &dyn Fn(usize) -> usize| Crossing {
-                is_high: Blocks::mask(|at| (0..MAX_SIDE).any(|row| diagonal(row) == LANES + at)),
-                to_rows: Blocks::shuffle(diagonal),
+            let diagonals: [_; MAX_SIDE] =
+                std::array::from_fn(
+                    |row| if is_open(row) { lattice.diagonals(row, column) } else { Default::default() },
+                );
+            let crossing = |diagonals: [u8; MAX_SIDE]| {
+                let crossed = diagonals.iter().fold(0u32, |crossed, diagonal| crossed | 1 << diagonal);
+                Crossing {
+                    is_high: Blocks::mask(|at| crossed >> (LANES + at) & 1 == 1),
+                    to_rows: Blocks::shuffle(|row| diagonals[row].into()),
+                }
             };
             Column {
-                rising: crossing(&|row| diagonals(row).rising.into()),
-                falling: crossing(&|row| diagonals(row).falling.into()),
+                rising: crossing(diagonals.map(|it| it.rising)),
+                falling: crossing(diagonals.map(|it| it.falling)),
                 open_rows: Blocks::mask(is_open),
             }
         }))

@@ -5,6 +5,7 @@
 mod finish;
 mod gathering;
 mod grow;
+mod halves;
 mod model;
 mod seed;
 mod tally;
