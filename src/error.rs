@@ -45,7 +45,7 @@ pub enum Error {
     #[error("the queens at {0} and {1} attack each other")]
     Attack(Square, Square),
 
-    /// Classes under rotation and reflection were asked of a puzzle with constraints.
+    /// Orbits under rotation and reflection were asked of a puzzle with constraints.
     #[error(
         "unique solutions need an empty board: turning or reflecting a solution moves it off the placed queens \
          and onto blocked squares; ask for all solutions instead"

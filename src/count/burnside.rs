@@ -1,4 +1,4 @@
-//! From the number of all solutions to that of their classes, which also tests it.
+//! From the number of all solutions to that of their orbits, which also tests it.
 
 use super::Counter;
 use crate::engines::symmetric_terms;

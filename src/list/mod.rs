@@ -46,7 +46,7 @@ impl Lister {
         Self { puzzle, unique: false, threads: None, instruction_set: InstructionSet::best(), cancel: Cancel::new() }
     }
 
-    /// Lists only the first solution of each class under rotation and reflection. The puzzle must be an empty board.
+    /// Lists only the first solution of each orbit under rotation and reflection. The puzzle must be an empty board.
     pub fn unique(self, unique: bool) -> Self {
         Self { unique, ..self }
     }

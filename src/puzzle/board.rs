@@ -92,7 +92,7 @@ impl Board {
 
     /// Whether no rotation or reflection of this board comes before it. It mostly ends after one column, which makes
     /// it far quicker than [`Self::images`].
-    pub(crate) fn is_first_of_its_class(&self) -> bool {
+    pub(crate) fn is_first_of_its_orbit(&self) -> bool {
         let last = self.size.saturating_sub(1);
         [*self, self.transposed()].iter().all(|image| {
             let (own, rows) = (self.columns().iter().copied(), image.columns().iter().copied());

@@ -154,13 +154,13 @@ fn first_missing(lister: &Lister, sorted: &[Entry]) -> Result<Option<Board>, Fai
 
 fn describe(args: &Args, solutions: usize, size: Option<usize>) -> String {
     let valid = plural(solutions, "valid, distinct solution");
-    let classes = if args.unique { ", up to rotation and reflection" } else { "" };
+    let orbits = if args.unique { ", up to rotation and reflection" } else { "" };
     match size.filter(|_| !(args.partial && solutions == 0)) {
         None => valid,
-        Some(size) if args.partial => format!("{valid} for n={size}{classes}"),
+        Some(size) if args.partial => format!("{valid} for n={size}{orbits}"),
         Some(size) if args.constraints.are_given() => {
             format!("{valid}: all that there are for this puzzle with n={size}")
         }
-        Some(size) => format!("{valid}: all that there are for n={size}{classes}"),
+        Some(size) => format!("{valid}: all that there are for n={size}{orbits}"),
     }
 }

@@ -80,7 +80,7 @@ impl Total {
         let has_every_solution = self.puzzle.is_plain() && self.subject.turn().is_none();
         if has_every_solution && self.puzzle.size() > 0 && self.in_oeis().is_none() {
             if self.subject == Subject::All {
-                self.count_classes(threads, console)?;
+                self.count_orbits(threads, console)?;
             }
             self.checks.push(Check::Burnside);
         }
@@ -89,18 +89,18 @@ impl Total {
 
     /// From the total of all solutions to that of the unique ones.
     pub fn into_unique(mut self, threads: Option<usize>, console: Console) -> Result<Self, Failure> {
-        let classes = Self::compared(self.puzzle, Subject::Unique, self.engine, self.count_classes(threads, console)?)?;
+        let orbits = Self::compared(self.puzzle, Subject::Unique, self.engine, self.count_orbits(threads, console)?)?;
         self.checks.push(Check::Burnside);
-        Ok(Self { checks: self.checks, ..classes })
+        Ok(Self { checks: self.checks, ..orbits })
     }
 
-    fn count_classes(&self, threads: Option<usize>, console: Console) -> Result<u128, Failure> {
-        let classes = signals::cancelling(|cancel| {
+    fn count_orbits(&self, threads: Option<usize>, console: Console) -> Result<u128, Failure> {
+        let orbits = signals::cancelling(|cancel| {
             let mut meter = console.meter("symmetric solutions".into());
             let counter = Counter::new(self.puzzle).threads(threads).cancel_with(cancel);
             counter.unique_from_total(self.count, |progress| meter.show(progress))
         });
-        classes.map_err(|error| match error {
+        orbits.map_err(|error| match error {
             Error::Burnside { .. } => error.into(),
             _ => Failure::from(error).with_first(&format!("all solutions are {}, not yet tested", self.count)),
         })
@@ -142,9 +142,9 @@ mod tests {
     fn a_total_that_breaks_the_congruence_is_a_failure() {
         let puzzle = Puzzle::new(13).unwrap();
         let total = |count| Total { puzzle, subject: Subject::All, engine: Engine::Stars, count, checks: vec![] };
-        assert_eq!(total(73_712).count_classes(None, Console::new(true)).unwrap(), 9233);
+        assert_eq!(total(73_712).count_orbits(None, Console::new(true)).unwrap(), 9233);
         for wrong in (73_713..73_720).chain([u128::MAX]) {
-            let failure = total(wrong).count_classes(None, Console::new(true)).unwrap_err();
+            let failure = total(wrong).count_orbits(None, Console::new(true)).unwrap_err();
             assert!(matches!(failure, Failure::Failed(message) if message.contains("Burnside")), "{wrong}");
         }
     }

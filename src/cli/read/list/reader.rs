@@ -14,7 +14,7 @@ const START: u64 = 16 << 20;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Entry {
-    /// Up to symmetry, this is the first board of its class.
+    /// Up to symmetry, this is the first board of its orbit.
     pub board: Board,
     /// The line on which the solution starts.
     pub line: usize,

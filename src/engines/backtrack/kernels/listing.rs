@@ -39,7 +39,7 @@ pub struct Batches {
 impl Batches {
     pub fn new(puzzle: &Puzzle, unique: bool) -> Self {
         let (size, mut open) = (puzzle.size(), Squares::none(puzzle.size()));
-        // No solution that is the first of its class starts past the middle.
+        // No solution that is the first of its orbit starts past the middle.
         let is_wanted = |&(row, column): &(usize, usize)| !unique || row > 0 || 2 * column < size;
         puzzle.open_squares().iter().filter(is_wanted).for_each(|(row, column)| open.insert(row, column));
         Self {
@@ -94,7 +94,7 @@ impl BatchSearch {
         self.trails.kept.sort_unstable();
         // The casts split a trail into its root and its columns.
         let boards = self.trails.kept.iter().map(|&trail| self.board(&roots[(trail >> 64) as usize], trail as u64));
-        let boards = if self.unique { boards.filter(Board::is_first_of_its_class).collect() } else { boards.collect() };
+        let boards = if self.unique { boards.filter(Board::is_first_of_its_orbit).collect() } else { boards.collect() };
         Ok(Outcome::Done(boards))
     }
 

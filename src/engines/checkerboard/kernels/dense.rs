@@ -13,7 +13,7 @@
 //!     for each slice of the patterns that survive it:
 //!         build the lookup table
 //!         for each query with that key:
-//!             matches = the AND of the entries in its slots
+//!             matches = the AND of the planes in its slots
 //!             tally[its C] += the popcount of each byte of matches, along the routes if the slice is shared
 //! ```
 

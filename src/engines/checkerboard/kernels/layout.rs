@@ -34,16 +34,16 @@ const NARROW: u32 = 4;
 const ROUTES: usize = 3;
 
 /// A fast shuffle stays within this many bytes. The last of them is left empty, for seeds that have nothing to add.
-const BLOCK: usize = 16;
-const BLOCKS: usize = SEEDS / BLOCK;
+const SEGMENT: usize = 16;
+const SEGMENTS: usize = SEEDS / SEGMENT;
 
 /// The most that one query adds to a seed's count in one pass.
 pub const MOST_MATCHES: usize = (MAX_WAYS - 1 + ROUTES) * WIDE as usize;
 
 /// The order in which the sets D of a task should take their lanes. Neighbours in rank have about as many patterns,
-/// so they are dealt to different blocks, which then fill evenly. The first set stays first.
+/// so they are dealt to different segments, which then fill evenly. The first set stays first.
 pub fn dealt<T: Copy>(sets_d: &[T]) -> Vec<T> {
-    (0..BLOCKS).flat_map(|block| sets_d.iter().skip(block).step_by(BLOCKS)).copied().collect()
+    (0..SEGMENTS).flat_map(|segment| sets_d.iter().skip(segment).step_by(SEGMENTS)).copied().collect()
 }
 
 /// Appends the patterns of the first or the second set of rows, each tagged with its seed, in order of the tags.
@@ -132,7 +132,8 @@ impl<'a> SliceLayout<'a> {
         let fullest = seeds.iter().map(|seed| seed.len).fold(0, u32::max);
         let rest_fits = |own_slices: u32, width: u32| {
             let bytes = |len: u32| len.saturating_sub(own_slices * WIDE).div_ceil(width) as usize;
-            let has_room = |block: &[Stretch; BLOCK]| block.iter().map(|seed| bytes(seed.len)).sum::<usize>() < BLOCK;
+            let has_room =
+                |segment: &[Stretch; SEGMENT]| segment.iter().map(|seed| bytes(seed.len)).sum::<usize>() < SEGMENT;
             bytes(fullest) <= ROUTES && seeds.as_chunks().0.iter().all(has_room)
         };
         // The routes must save a slice, or the work of a popcount that the CPU has no instruction for.
@@ -166,8 +167,8 @@ impl<'a> SliceLayout<'a> {
     /// The bytes of the shared slice. Its loops have no branch but their end, as none could be predicted.
     fn share(&self, width: u32) -> ([Stretch; SEEDS], Sharing) {
         let mut bytes = [Stretch::default(); SEEDS];
-        let mut routes = [Plane([BLOCK as u8 - 1; _]); ROUTES];
-        let (mut owners, mut len, mut used) = (array::from_fn::<_, SEEDS, _>(|owner| owner), SEEDS, [0; BLOCKS]);
+        let mut routes = [Plane([SEGMENT as u8 - 1; _]); ROUTES];
+        let (mut owners, mut len, mut used) = (array::from_fn::<_, SEEDS, _>(|owner| owner), SEEDS, [0; SEGMENTS]);
         for (nth, route) in (0..).zip(&mut routes) {
             let rest = |owner: usize| self.seeds[owner].skip(self.own_slices * WIDE + nth * width);
             for at in 0..std::mem::take(&mut len) {
@@ -175,10 +176,10 @@ impl<'a> SliceLayout<'a> {
                 len += usize::from(rest(owners[at]).len > 0);
             }
             for &owner in &owners[..len] {
-                let block = owner / BLOCK;
-                bytes[block * BLOCK + usize::from(used[block])] = rest(owner).take(width);
-                route.0[owner] = used[block];
-                used[block] += 1;
+                let segment = owner / SEGMENT;
+                bytes[segment * SEGMENT + usize::from(used[segment])] = rest(owner).take(width);
+                route.0[owner] = used[segment];
+                used[segment] += 1;
             }
         }
         (bytes, Sharing { routes, is_narrow: width == NARROW })

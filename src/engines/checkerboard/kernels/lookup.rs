@@ -1,17 +1,17 @@
 //! The lookup table: for two queens of a query, the patterns of a slice that survive both.
 //!
-//! After its key, a query's rows go in pairs. Each pair has a part of the table, with an entry for every two open
+//! After its key, a query's rows go in pairs. Each pair has a part of the table, with a plane for every two open
 //! columns. Testing a query against 512 patterns is then one load for each pair, and an AND.
 //!
 //! ```text
-//! entry   0      1      2      3      4      5      6 …
+//! plane   0      1      2      3      4      5      6 …
 //!         x0 y0  x1 y0  x2 y0  x0 y1  x1 y1  x2 y1  the next pair of rows
 //!         └ the first row has the open columns x0 to x2, and the second y0 and y1 ┘
 //!
 //! once for a family, for each square that its key leaves open:
 //!     the square's plane = the plane of its rising diagonal AND the plane of its falling one
 //! for each list, each pair of its rows, and each open x and y:
-//!     entry = the plane of x AND the plane of y
+//!     plane = the plane of x AND the plane of y
 //! ```
 
 use super::keys::Key;
@@ -24,7 +24,7 @@ use crate::simd::{Backend, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-/// Where an entry starts in the table, in bytes.
+/// Where a plane starts in the table, in bytes.
 pub type Slot = u16;
 
 /// The most slices that one pass over the queries serves.
@@ -41,29 +41,29 @@ pub fn ways_for(slices: usize) -> usize {
     }
 }
 
-const ENTRY: usize = SLICE / 8;
+const PLANE: usize = SLICE / 8;
 
 /// The steps that place a query's `rows`, and a base. A placement's code plus that base is the query's slots, side by
-/// side in 16 bits each: every queen adds its part of the offset of its pair's entry.
+/// side in 16 bits each: every queen adds its part of the offset of its pair's plane.
 pub fn coding<'a>(key: &'a Key, rows: &'a [usize]) -> (impl Iterator<Item = RowToFill> + 'a, u64) {
-    let (mut digits, mut base, mut entries) = ([0; 2 * MAX_LOADS], 0, 0);
+    let (mut digits, mut base, mut planes) = ([0; 2 * MAX_LOADS], 0, 0);
     for (load, pair) in rows.chunks(2).enumerate() {
-        let unit = (ENTRY as u64) << (16 * load);
+        let unit = (PLANE as u64) << (16 * load);
         let first_len = key.open[pair[0]].len() as u64;
         (digits[2 * load], digits[2 * load + 1]) = (unit, unit * first_len);
-        base += unit * entries;
-        entries += first_len * pair.get(1).map_or(1, |&row| key.open[row].len() as u64);
+        base += unit * planes;
+        planes += first_len * pair.get(1).map_or(1, |&row| key.open[row].len() as u64);
     }
     (rows.iter().zip(digits).map(|(&row, digit)| RowToFill { row, allowed: key.open[row], digit }), base)
 }
 
 /// The table of one slice. It is as long as a slot can be large, which spares the scans a bounds check.
 ///
-/// Its 1,024 entries suffice: a query has at most two pairs of 16 × 16 columns, or after a key four of 15 × 15.
+/// Its 1,024 planes suffice: a query has at most two pairs of 16 × 16 columns, or after a key four of 15 × 15.
 /// So no offset loses a bit when it is cast to a [`Slot`].
 #[derive(Clone)]
 #[repr(align(64))]
-pub struct Lookup([u8; Slot::MAX as usize + ENTRY]);
+pub struct Lookup([u8; Slot::MAX as usize + PLANE]);
 
 impl Lookup {
     pub fn ways() -> Box<[Self]> {
@@ -71,7 +71,7 @@ impl Lookup {
     }
 
     /// Fills the tables of a pass from its part of [`add_square_planes`], in the layout of [`coding`]. If the tables are
-    /// already of that pass, `built` has their rows, and the entries of the first pairs stay if those are the same.
+    /// already of that pass, `built` has their rows, and the planes of the first pairs stay if those are the same.
     #[inline(always)]
     pub fn build<'a, S: Simd, const WAYS: usize>(
         simd: S,
@@ -86,7 +86,7 @@ impl Lookup {
         let (mut pairs, mut next) = (rows, 0);
         for old in built.as_chunks::<2>().0 {
             let Some(later) = pairs.strip_prefix(old) else { break };
-            (pairs, next) = (later, next + ENTRY * key.squares_in(old[0]).len() * key.squares_in(old[1]).len());
+            (pairs, next) = (later, next + PLANE * key.squares_in(old[0]).len() * key.squares_in(old[1]).len());
         }
         for pair in pairs.chunks(2) {
             let firsts = &squares[key.squares_in(pair[0])];
@@ -100,9 +100,9 @@ impl Lookup {
                 }
                 for first in firsts {
                     for ((lookup, first), safe) in lookups.iter_mut().zip(first).zip(safe) {
-                        (u8x64::load_array_ref(simd, &first.0) & safe).store_slice(lookup.entry_mut(next));
+                        (u8x64::load_array_ref(simd, &first.0) & safe).store_slice(lookup.plane_mut(next));
                     }
-                    next += ENTRY;
+                    next += PLANE;
                 }
             }
         }
@@ -112,21 +112,21 @@ impl Lookup {
     /// The patterns that are compatible with a query.
     #[inline(always)]
     pub fn matches<S: Simd, const LOADS: usize>(&self, simd: S, query: &[Slot; LOADS]) -> u8x64<S> {
-        let mut alive = self.entry(simd, query[0]);
+        let mut alive = self.plane(simd, query[0]);
         for &slot in &query[1..] {
-            alive &= self.entry(simd, slot);
+            alive &= self.plane(simd, slot);
         }
         alive
     }
 
     #[inline(always)]
-    fn entry<S: Simd>(&self, simd: S, slot: Slot) -> u8x64<S> {
-        u8x64::from_slice(simd, &self.0[usize::from(slot)..][..ENTRY])
+    fn plane<S: Simd>(&self, simd: S, slot: Slot) -> u8x64<S> {
+        u8x64::from_slice(simd, &self.0[usize::from(slot)..][..PLANE])
     }
 
     #[inline(always)]
-    fn entry_mut(&mut self, slot: usize) -> &mut [u8] {
-        &mut self.0[below::<{ 1 << Slot::BITS }>(slot)..][..ENTRY]
+    fn plane_mut(&mut self, slot: usize) -> &mut [u8] {
+        &mut self.0[below::<{ 1 << Slot::BITS }>(slot)..][..PLANE]
     }
 }
 

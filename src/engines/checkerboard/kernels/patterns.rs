@@ -111,16 +111,16 @@ fn clear_taken<S: Simd>(simd: S, masks: &[u32; SLICE], planes: &mut [Plane]) {
             for (byte, row) in rows.iter_mut().enumerate() {
                 *row = S::u32s::from_slice(simd, &masks[word + pattern_at(8 * byte + bit)..][..S::u32s::LEN]);
             }
-            swap_blocks::<S, _>(&mut rows, 2, 16);
-            swap_blocks::<S, _>(&mut rows, 1, 8);
+            swap_corners::<S, _>(&mut rows, 2, 16);
+            swap_corners::<S, _>(&mut rows, 1, 8);
             for (to, row) in by_byte.iter_mut().zip(rows) {
                 to[bit] = row;
             }
         }
         for (planes, &(mut rows)) in planes.chunks_mut(8).zip(&by_byte) {
-            swap_blocks::<S, _>(&mut rows, 4, 4);
-            swap_blocks::<S, _>(&mut rows, 2, 2);
-            swap_blocks::<S, _>(&mut rows, 1, 1);
+            swap_corners::<S, _>(&mut rows, 4, 4);
+            swap_corners::<S, _>(&mut rows, 2, 2);
+            swap_corners::<S, _>(&mut rows, 1, 1);
             for (plane, row) in planes.iter_mut().zip(rows) {
                 let part = &mut plane.0[bytes.clone()];
                 (S::u8s::from_slice(simd, part) & !row.to_bytes()).store_slice(part);
@@ -129,9 +129,9 @@ fn clear_taken<S: Simd>(simd: S, masks: &[u32; SLICE], planes: &mut [Plane]) {
     }
 }
 
-/// Swaps the two off-diagonal blocks of `height` rows and `width` bits within each block of twice that size.
+/// Swaps the two off-diagonal corners, of `height` rows and `width` bits, of each rectangle of twice that size.
 #[inline(always)]
-fn swap_blocks<S: Simd, const ROWS: usize>(rows: &mut [S::u32s; ROWS], height: usize, width: u32) {
+fn swap_corners<S: Simd, const ROWS: usize>(rows: &mut [S::u32s; ROWS], height: usize, width: u32) {
     let low = u32::MAX / ((1 << width) + 1);
     for pair in 0..ROWS / 2 {
         let row = pair / height * 2 * height + pair % height;

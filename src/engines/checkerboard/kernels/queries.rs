@@ -119,8 +119,8 @@ struct Bucket {
     singles_before: u32,
 }
 
-/// Sorts queries into batches by counting, and returns where the couples end and where the singles do. `buckets` has an
-/// entry for each C, and one for the queries to drop.
+/// Sorts queries into batches by counting, and returns where the couples end and where the singles do. There is
+/// a bucket for each C, and one for the queries to drop.
 fn append<const LOADS: usize>(
     queries: impl Iterator<Item = (u16, u64)> + Clone,
     kernel: Kernel,

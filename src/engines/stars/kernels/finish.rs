@@ -1,6 +1,6 @@
 //! Finishing: counting the ways to add the last two queens, for every set of a star at once.
 //!
-//! A pass takes two vectors of placements of one class, and turns them on their side. Each block of 16 bytes then
+//! A pass takes two vectors of placements of one class, and turns them on their side. Each segment of 16 bytes then
 //! stands for eight placements, a bit each. Its bytes are first the diagonals, then the rows of one column, and last
 //! the lanes of the star, each with one of its two own rows:
 //!
@@ -39,13 +39,13 @@ pub fn bit_of(diagonal: usize) -> usize {
     (diagonal & 3) << 3 | (diagonal & 16) >> 2 | (diagonal & 4) >> 1 | (diagonal & 8) >> 3
 }
 
-/// The same 16 bytes for each block of the widest vector.
+/// The same 16 bytes for each segment of the widest vector.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Blocks([u8; 64]);
+struct Segments([u8; 64]);
 
-impl Blocks {
-    /// Each byte is an index into a block, so it is below 16.
+impl Segments {
+    /// Each byte is an index into a segment, so it is below 16.
     fn shuffle(source: impl Fn(usize) -> usize) -> Self {
         Self::repeat(std::array::from_fn(|at| (source(at) % LANES) as u8))
     }
@@ -54,8 +54,8 @@ impl Blocks {
         Self::repeat(std::array::from_fn(|at| if is_set(at) { u8::MAX } else { 0 }))
     }
 
-    fn repeat(block: [u8; LANES]) -> Self {
-        Self(std::array::from_fn(|at| block[at % LANES]))
+    fn repeat(segment: [u8; LANES]) -> Self {
+        Self(std::array::from_fn(|at| segment[at % LANES]))
     }
 
     #[inline(always)]
@@ -71,15 +71,15 @@ pub struct Columns([Column; MAX_SIDE]);
 struct Column {
     rising: Crossing,
     falling: Crossing,
-    open_rows: Blocks,
+    open_rows: Segments,
 }
 
 /// How a column crosses the diagonals of one kind.
 struct Crossing {
     /// The bytes whose diagonal is one of the upper 16.
-    is_high: Blocks,
+    is_high: Segments,
     /// The shuffle into the order of the rows.
-    to_rows: Blocks,
+    to_rows: Segments,
 }
 
 impl Columns {
@@ -93,14 +93,14 @@ impl Columns {
             let crossing = |diagonals: [u8; MAX_SIDE]| {
                 let crossed = diagonals.iter().fold(0u32, |crossed, diagonal| crossed | 1 << diagonal);
                 Crossing {
-                    is_high: Blocks::mask(|at| crossed >> (LANES + at) & 1 == 1),
-                    to_rows: Blocks::shuffle(|row| diagonals[row].into()),
+                    is_high: Segments::mask(|at| crossed >> (LANES + at) & 1 == 1),
+                    to_rows: Segments::shuffle(|row| diagonals[row].into()),
                 }
             };
             Column {
                 rising: crossing(diagonals.map(|it| it.rising)),
                 falling: crossing(diagonals.map(|it| it.falling)),
-                open_rows: Blocks::mask(is_open),
+                open_rows: Segments::mask(is_open),
             }
         }))
     }
@@ -109,9 +109,9 @@ impl Columns {
 /// A star, as shuffles and masks.
 pub struct Lanes {
     /// The shuffles that give each lane its own rows.
-    own_rows: OwnRows<Blocks>,
+    own_rows: OwnRows<Segments>,
     /// For each distance between two columns, the lanes whose own rows are not that far apart.
-    at_peace: [Blocks; MAX_SIDE],
+    at_peace: [Segments; MAX_SIDE],
     is_doubled: bool,
 }
 
@@ -123,25 +123,26 @@ impl Lanes {
             own_rows.extend(star.lanes.iter().map(|it| OwnRows { upper: it.own_rows.lower, lower: it.own_rows.upper }));
         }
         let rows = |byte: usize| own_rows.get(byte).copied();
-        let at_peace = |gap| Blocks::mask(|lane| rows(lane).is_some_and(|rows| rows.lower.abs_diff(rows.upper) != gap));
+        let at_peace =
+            |gap| Segments::mask(|lane| rows(lane).is_some_and(|rows| rows.lower.abs_diff(rows.upper) != gap));
         Self {
             own_rows: OwnRows {
-                upper: Blocks::shuffle(|lane| rows(lane).unwrap_or_default().upper),
-                lower: Blocks::shuffle(|lane| rows(lane).unwrap_or_default().lower),
+                upper: Segments::shuffle(|lane| rows(lane).unwrap_or_default().upper),
+                lower: Segments::shuffle(|lane| rows(lane).unwrap_or_default().lower),
             },
             at_peace: std::array::from_fn(at_peace),
             is_doubled,
         }
     }
 
-    /// Each byte of a block that the `star` uses, with the lane that it counts for.
+    /// Each byte of a segment that the `star` uses, with the lane that it counts for.
     pub fn bytes(&self, star: &Star) -> impl Iterator<Item = (usize, usize)> {
         (0..star.lanes.len()).cycle().take(star.lanes.len() << u8::from(self.is_doubled)).enumerate()
     }
 }
 
 /// The room of one vector in a [`Finisher`].
-const VECTOR_BYTES: usize = size_of::<Blocks>();
+const VECTOR_BYTES: usize = size_of::<Segments>();
 
 /// The room of one column: its five [`Column`] vectors, the mask for the gap of that number, and two for each pass.
 /// One more makes their number odd, so that the same vector of each column falls in another set of the cache.
@@ -213,7 +214,7 @@ pub struct ClassEndings<'a> {
 #[repr(align(64))]
 pub struct Finisher {
     vectors: [u8; u16::MAX as usize + COLUMN],
-    own_rows: OwnRows<Blocks>,
+    own_rows: OwnRows<Segments>,
     is_doubled: bool,
 }
 
@@ -221,18 +222,26 @@ impl Finisher {
     pub fn new() -> Box<Self> {
         Box::new(Self {
             vectors: [0; _],
-            own_rows: OwnRows { upper: Blocks([0; _]), lower: Blocks([0; _]) },
+            own_rows: OwnRows { upper: Segments([0; _]), lower: Segments([0; _]) },
             is_doubled: false,
         })
     }
 
-    pub fn start(&mut self, columns: &Columns, lanes: &Lanes) {
-        (self.own_rows, self.is_doubled) = (lanes.own_rows, lanes.is_doubled);
-        for ((room, column), at_peace) in self.vectors.chunks_exact_mut(COLUMN).zip(&columns.0).zip(&lanes.at_peace) {
-            let Column { rising, falling, open_rows } = column;
-            let fixed = [&rising.is_high, &rising.to_rows, &falling.is_high, &falling.to_rows, open_rows, at_peace];
-            room.as_chunks_mut().0.iter_mut().zip(fixed).for_each(|(vector, blocks)| *vector = blocks.0);
+    pub fn start_colour(&mut self, columns: &Columns) {
+        for (room, Column { rising, falling, open_rows }) in self.rooms().zip(&columns.0) {
+            let fixed = [&rising.is_high, &rising.to_rows, &falling.is_high, &falling.to_rows, open_rows];
+            room.iter_mut().zip(fixed).for_each(|(vector, segments)| *vector = segments.0);
         }
+    }
+
+    pub fn start_star(&mut self, lanes: &Lanes) {
+        (self.own_rows, self.is_doubled) = (lanes.own_rows, lanes.is_doubled);
+        self.rooms().zip(&lanes.at_peace).for_each(|(room, at_peace)| room[AT_PEACE] = at_peace.0);
+    }
+
+    /// The vectors of each column.
+    fn rooms(&mut self) -> impl Iterator<Item = &mut [[u8; VECTOR_BYTES]]> {
+        self.vectors.chunks_exact_mut(COLUMN).map(|room| room.as_chunks_mut().0)
     }
 
     /// Counts the `endings` of the placements in a `span` of `masks`, which start with a vector of dead ones.

@@ -147,6 +147,7 @@ impl SeedCounter {
         let first_sets: Vec<_> =
             stars.iter().scan(0, |next, star| Some(replace(next, *next + star.lanes.len()))).collect();
         let stars: Vec<_> = stars.iter().map(|star| (star, Lanes::new(star))).collect();
+        self.grower.start_colour(prepared);
         for (nth, &seed) in seeds.iter().enumerate() {
             self.patterns.clear();
             self.patterns.extend(prepared.side.patterns(&mut self.placer, seed));

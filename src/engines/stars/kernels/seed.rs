@@ -76,6 +76,12 @@ impl Grower {
         }
     }
 
+    /// Must come before the seeds of a colour are counted, and again after those of another colour.
+    pub fn start_colour(&mut self, prepared: &Prepared) {
+        self.levels.resize_with(self.levels.len().max(prepared.side.classes.levels.len()), Lists::new);
+        self.finisher.start_colour(&prepared.columns);
+    }
+
     /// Counts at most [`MOST_IN_CLASS`] patterns with the `stars` from the index `first` on. If a level overflows, it
     /// goes on from that star with half of the patterns at a time.
     pub fn count(
@@ -86,7 +92,6 @@ impl Grower {
         cancel: &Cancel,
         take: &mut TakeCounts,
     ) -> Result<(), Stop> {
-        self.levels.resize_with(self.levels.len().max(prepared.side.classes.levels.len()), Lists::new);
         vectorize!(self.backend, simd => self.levels[0].plant(simd, patterns));
         self.key.clear();
         for (index, (star, lanes)) in stars.iter().enumerate().skip(first) {
@@ -137,7 +142,7 @@ impl Grower {
         let row = &prepared.rows[star.key.last().copied().unwrap_or(prepared.rows.len() - 1)];
         let (parents, each) = classes.levels[classes.depth()].parents(cells.c.len());
         let Self { last_level, steps, finisher, tally, .. } = self;
-        finisher.start(&prepared.columns, lanes);
+        finisher.start_star(lanes);
         let at_once = Steps::classes_at_once(old, each);
         for (batch, parents) in parents.chunks(each * at_once).enumerate() {
             last_level.clear();

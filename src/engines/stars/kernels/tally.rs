@@ -1,6 +1,6 @@
 //! The tally of one star and one seed: a count for each C and each lane.
 //!
-//! Ways are first added to a vector of bytes, which has one byte for a lane in each of its blocks. Now and then those
+//! Ways are first added to a vector of bytes, which has one byte for a lane in each of its segments. Now and then those
 //! are carried to 32 bits. That cannot wrap: a placement of the last stored level, which has fewer than 2^29, lacks
 //! three queens, and so has at most six ways to end in one C.
 
@@ -71,8 +71,8 @@ impl Tally {
     fn take_bytes<S: Simd>(&mut self, simd: S, c: usize) -> u32x16<S> {
         let bytes = &mut self.bytes[self.skip + c * S::u8s::LEN..][..S::u8s::LEN];
         let mut sum = u16x16::splat(simd, 0);
-        for block in bytes.as_chunks::<LANES>().0 {
-            let (low, high) = u8x16::load_array_ref(simd, block).widen();
+        for segment in bytes.as_chunks::<LANES>().0 {
+            let (low, high) = u8x16::load_array_ref(simd, segment).widen();
             sum += low.combine(high);
         }
         bytes.fill(0);

@@ -37,7 +37,7 @@ struct Node {
 impl KeyTree {
     /// A tree without keys. A key has one row less than there are `steps`.
     pub fn new(axis: Axis, steps: &[StepCost]) -> Self {
-        // The entry for some rows is the product of their factors.
+        // The growth of some rows is the product of their factors.
         let mut growths = vec![1.0];
         for row in 0..axis.len() {
             let factor = row_factor(axis, row);

@@ -116,10 +116,10 @@ pub fn finish(
     let mut squares = Array::<u32>::new(comptime!(free.div_ceil(2)));
     #[unroll]
     for round in 0..comptime!(free.div_ceil(2)) {
-        let entry = endings[2 * round + half as usize];
-        let rising = finishing.rising + entry % 16 + lane;
-        let falling = finishing.falling + entry % 16 - lane;
-        squares[round] = (entry >> (16 + lane) & 1) << 31 | (falling % 32) << 8 | (rising % 32);
+        let ending = endings[2 * round + half as usize];
+        let rising = finishing.rising + ending % 16 + lane;
+        let falling = finishing.falling + ending % 16 - lane;
+        squares[round] = (ending >> (16 + lane) & 1) << 31 | (falling % 32) << 8 | (rising % 32);
     }
 
     let mut list = ListReader::new(comptime!(shape.team));
