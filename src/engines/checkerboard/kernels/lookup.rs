@@ -11,7 +11,7 @@
 //! once for a family, for each square that its key leaves open:
 //!     the square's plane = the plane of its rising diagonal AND the plane of its falling one
 //! for each list, each pair of its rows, and each open x and y:
-//!     plane = the plane of x AND the plane of y
+//!     the table's plane = the plane of x AND the plane of y
 //! ```
 
 use super::keys::Key;

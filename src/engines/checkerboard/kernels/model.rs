@@ -150,7 +150,7 @@ impl ColourModel {
         let lists = self.lists.ceil() as usize;
         let (families, beside) = match self.method.kernel {
             Kernel::Dense => (lists, 2 * size_of::<KeptKey>()),
-            // Sorting takes three words for a key, and as many again.
+            // A sorted key takes three words, in a list that may have doubled, and three more while it is sorted.
             Kernel::Sparse => (lists.min(FAMILIES_AT_ONCE), 9 * size_of::<usize>() * lists.min(FAMILIES_AT_ONCE)),
         };
         self.most_keys() * ((2 * families + 1) * size_of::<Key>() + beside) as f64

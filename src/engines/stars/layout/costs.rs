@@ -20,7 +20,8 @@ const PER_CELL: f64 = 0.7;
 const FADING: f64 = 0.12;
 
 /// A queen on an outer row attacks less, and leaves more placements alive: e^(this × x²) times as many, where x is 0 in
-/// the middle of the board and 1 at its edge. A regression on 2,900 keys of n=28 gave 0.7 to 1.05.
+/// the middle of the board and 1 at its edge. A regression on 3,300 keys of n=28 gave from 0.54, for six queens on the
+/// lattice, to 1.05 for nine.
 const OUTER_ROWS: f64 = 0.85;
 
 /// The mean of x² over the rows of a key.
