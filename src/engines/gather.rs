@@ -1,6 +1,6 @@
 //! Gathering: finding the solutions of a puzzle in any order, by the tasks that count them and nearly as fast.
 
-use super::{backtrack, nanoseconds_to_compare, stars};
+use super::{backtrack, checkerboard, nanoseconds_to_compare, stars};
 use crate::Puzzle;
 use crate::run::{Cancelled, Outline, lock};
 use crate::simd::Backend;
@@ -39,22 +39,6 @@ impl Products {
         });
         self.products.push(Product { firsts, seconds });
     }
-
-    /// The solution that comes last in lexicographic order.
-    pub fn last(&self) -> Option<Half> {
-        let last = |range: &Range<u32>| self.halves[range.end as usize - 1];
-        let last_of = |it: &Product| std::array::from_fn(|row| last(&it.firsts)[row] | last(&it.seconds)[row]);
-        self.products.iter().map(last_of).max()
-    }
-
-    fn append(&mut self, other: Self) {
-        let before = self.halves.len() as u32;
-        let moved = |range: Range<u32>| before + range.start..before + range.end;
-        self.products.extend(
-            other.products.into_iter().map(|it| Product { firsts: moved(it.firsts), seconds: moved(it.seconds) }),
-        );
-        self.halves.extend(other.halves);
-    }
 }
 
 /// A key in lexicographic order, which compares several times as fast as the bytes.
@@ -73,7 +57,7 @@ pub struct Haul {
 #[derive(Default)]
 struct Filling {
     announced: usize,
-    found: Products,
+    found: Vec<Products>,
 }
 
 impl Haul {
@@ -84,6 +68,11 @@ impl Haul {
         Self { state: Mutex::new(Some(Filling::default())), room }
     }
 
+    /// A bound on the memory: each half, a copy of it on the way here, and its share of the products and the cells.
+    pub fn most_bytes(&self) -> u64 {
+        (self.room * 3 * size_of::<Half>()) as u64
+    }
+
     /// Takes room for some `halves`, before a task holds many of them. Once the haul has overflowed, this stops the task.
     pub fn announce(&self, halves: usize) -> Result<(), Cancelled> {
         let mut state = lock(&self.state);
@@ -92,28 +81,33 @@ impl Haul {
         state.as_ref().map(drop).ok_or(Cancelled)
     }
 
-    /// Takes products whose halves were announced. Once the haul has overflowed, this stops the task.
-    pub fn add(&self, products: Products) -> Result<(), Cancelled> {
-        lock(&self.state).as_mut().map(|filling| filling.found.append(products)).ok_or(Cancelled)
+    /// Empties `products`, whose halves are announced. Once the haul has overflowed, this stops the task.
+    pub fn add(&self, products: &mut Products) -> Result<(), Cancelled> {
+        // The copy takes no more memory than it needs, and the task keeps its buffers.
+        let copy =
+            Products { halves: products.halves.drain(..).collect(), products: products.products.drain(..).collect() };
+        lock(&self.state).as_mut().map(|filling| filling.found.push(copy)).ok_or(Cancelled)
     }
 
     /// `None` if the haul has overflowed.
-    pub fn take(&self) -> Option<Products> {
+    pub fn take(&self) -> Option<Vec<Products>> {
         lock(&self.state).take().map(|filling| filling.found)
     }
 }
 
-/// Tasks that put every solution of a puzzle with constraints in the `haul`. Their subtotals mean nothing.
-pub fn outline(puzzle: &Puzzle, backend: Backend, threads: usize, haul: &Arc<Haul>) -> Outline {
-    let by_rows = backtrack::gathering(puzzle, backend, Arc::clone(haul));
-    let time_by_rows = by_rows.nanoseconds();
-    let by_colours =
-        (time_by_rows > nanoseconds_to_compare(puzzle)).then(|| stars::gathering(puzzle, backend, Arc::clone(haul)));
-    by_colours.filter(|it| it.nanoseconds() < time_by_rows && it.footprint(threads).check().is_ok()).unwrap_or(by_rows)
-}
+/// Makes tasks that put every solution of a puzzle with constraints in a haul. Their subtotals mean nothing.
+type Way = fn(&Puzzle, Backend, Arc<Haul>) -> Outline;
 
-#[cfg(test)]
-#[expect(clippy::type_complexity, reason = "only tests use this")]
-pub fn each_way() -> [fn(&Puzzle, Backend, Arc<Haul>) -> Outline; 2] {
-    [backtrack::gathering, stars::gathering]
+/// The way of each engine. That of `backtrack` comes first.
+pub const WAYS: [Way; 3] = [backtrack::gathering, checkerboard::gathering, stars::gathering];
+
+/// The way that should be fastest, of those that fit in memory.
+pub fn outline(puzzle: &Puzzle, backend: Backend, threads: usize, haul: &Arc<Haul>) -> Outline {
+    let mut outlines = WAYS.iter().map(|way| way(puzzle, backend, Arc::clone(haul)));
+    let by_rows = outlines.next().expect("there are three ways");
+    if by_rows.nanoseconds() < nanoseconds_to_compare(puzzle) {
+        return by_rows;
+    }
+    let fitting = outlines.filter(|outline| outline.footprint(threads).check().is_ok());
+    fitting.fold(by_rows, |best, other| if other.nanoseconds() < best.nanoseconds() { other } else { best })
 }

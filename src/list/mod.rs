@@ -5,7 +5,7 @@ mod portions;
 mod unfold;
 
 use crate::engines::{BatchSearch, Batches, Prefix};
-use crate::run::{self, Outcome, Outline, Reusable};
+use crate::run::{self, Outline, Reusable};
 use crate::simd::Backend;
 use crate::{Board, Cancel, Counter, Error, InstructionSet, Progress, Puzzle, Shard};
 use patience::{Patience, Yield};
@@ -136,10 +136,8 @@ impl Lister {
         let searches = Reusable::default();
         let new_search = || BatchSearch::new(&self.puzzle, self.unique, backend);
         let work = |roots: Vec<_>, cancel: &Cancel| {
-            Ok(match searches.with(new_search, |search| search.boards(&roots, cancel))? {
-                Outcome::Done(boards) => Outcome::Done((Yield::of(&boards), prepare(boards))),
-                Outcome::Split(parts) => Outcome::Split(parts),
-            })
+            let outcome = searches.with(new_search, |search| search.boards(&roots, cancel))?;
+            Ok(outcome.map(|boards| (Yield::of(&boards), prepare(boards))))
         };
         let (batches, mut patience) = (
             RefCell::new(Batches::new(&self.puzzle, self.unique)),
@@ -166,12 +164,7 @@ impl Lister {
         let mut gather = |outline| self.gather(outline, threads, |gathered| on_silence(gathered.max(searched)));
         while let Some((gathered, whole)) = portions.next(&mut gather)? {
             let jobs = std::iter::once(whole);
-            let work = |branch, _: &Cancel| {
-                Ok(match gathered.unfold(branch) {
-                    Outcome::Done(boards) => Outcome::Done(prepare(boards)),
-                    Outcome::Split(branches) => Outcome::Split(branches),
-                })
-            };
+            let work = |branch, _: &Cancel| Ok(gathered.unfold(branch).map(&prepare));
             if let stopped @ ControlFlow::Break(_) = run::map_in_order(threads, &self.cancel, jobs, work, &mut visit)? {
                 return Ok(stopped);
             }
@@ -233,13 +226,7 @@ impl Solutions {
         }
         self.patience.resume();
         let roots = self.parts.pop().or_else(|| self.batches.next())?;
-        let boards = match self.search.boards(&roots, cancel).ok()? {
-            Outcome::Done(boards) => boards,
-            Outcome::Split(parts) => {
-                self.parts.extend(parts.into_iter().rev());
-                vec![]
-            }
-        };
+        let boards = self.search.boards(&roots, cancel).ok()?.or_stack(&mut self.parts).unwrap_or_default();
         self.patience.add(Yield::of(&boards));
         if self.patience.estimate_and_judge() {
             self.portions = Some(Portions::new(*puzzle, self.patience.last, self.backend, 1, portions::ROOM));

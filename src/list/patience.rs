@@ -12,7 +12,7 @@ const MOMENT: Duration = Duration::from_millis(50);
 
 /// What portions take for each solution on one thread, on the puzzles where the search can compete with them. Those have
 /// many cells with few solutions each.
-const NANOSECONDS_PER_BOARD: usize = 1500;
+const NANOSECONDS_PER_BOARD: usize = 600;
 
 pub struct Patience {
     /// `None` for an empty board, where the search never stalls.

@@ -1,7 +1,8 @@
 //! Listing a puzzle in portions: all solutions of a portion are gathered in any order, and then [unfolded](super::unfold).
 //!
-//! The first portion is the whole puzzle. A portion with more halves than there is room for is cut into one for each
-//! square of its first row that has a choice.
+//! A portion is a puzzle of its own: some queens in the first rows, and a range of columns in the next. Each portion costs
+//! about as much as a count of the whole puzzle, so the portions should be few, and yet fit their room. The halves of one
+//! portion tell how large the next may be.
 
 use super::unfold::{Branch, Gathered};
 use crate::engines::gather::{self, Haul};
@@ -13,24 +14,40 @@ use std::sync::Arc;
 /// The most halves of a portion: 128 MiB.
 pub const ROOM: usize = 1 << 22;
 
-/// Until the first solution is out, a portion gets only this part of the room, as filling all of it takes seconds.
+/// Until one portion has had a solution, each gets only this part of the room, as filling all of it takes seconds.
 const FIRST_PART: usize = 16;
 
+/// The part of the room that a portion is meant to fill. The rest is for portions that are denser than the last.
+const FILL: f64 = 0.7;
+
+/// A portion is at most so many times as large as the last, which may have been empty by chance.
+const MOST_GROWTH: f64 = 8.0;
+
 pub struct Portions {
-    whole: Puzzle,
-    /// The portions to come, the next one last.
-    left: Vec<Puzzle>,
+    /// The solutions to come, the next ones last.
+    left: Vec<Portion>,
+    /// The largest share that is expected to fit the room.
+    fitting_share: f64,
     /// Solutions up to this one have been listed already.
     after: Option<Board>,
+    has_listed: bool,
     backend: Backend,
     threads: usize,
     room: usize,
 }
 
+#[derive(Clone, Copy)]
+struct Portion {
+    puzzle: Puzzle,
+    /// Its share of the whole puzzle, if all squares of a row had equally many solutions.
+    share: f64,
+}
+
 impl Portions {
     /// The puzzle must have constraints, and there must be `room` for at least two halves in the first portion.
-    pub fn new(whole: Puzzle, after: Option<Board>, backend: Backend, threads: usize, room: usize) -> Self {
-        Self { whole, left: vec![whole], after, backend, threads, room }
+    pub fn new(puzzle: Puzzle, after: Option<Board>, backend: Backend, threads: usize, room: usize) -> Self {
+        let left = vec![Portion { puzzle, share: 1.0 }];
+        Self { left, fitting_share: 1.0, after, has_listed: false, backend, threads, room }
     }
 
     /// The next portion, and the branch with all of its solutions. `run` does the tasks of an outline, and fails if one of
@@ -40,46 +57,64 @@ impl Portions {
         mut run: impl FnMut(Outline) -> Result<(), Error>,
     ) -> Result<Option<(Gathered, Branch)>, Error> {
         while let Some(portion) = self.left.pop() {
-            let after = self.after;
-            let haul = Arc::new(Haul::new(if after.is_none() { self.room / FIRST_PART } else { self.room }));
-            let outcome = run(gather::outline(&portion, self.backend, self.threads, &haul));
-            let Some(products) = haul.take() else {
-                self.cut(portion)?;
+            if portion.ends_before(self.after) {
+                continue;
+            }
+            if let Some([first, rest]) = portion.cut_towards(self.fitting_share)? {
+                self.left.extend([rest, first]);
+                continue;
+            }
+            let haul = Arc::new(Haul::new(if self.has_listed { self.room } else { self.room / FIRST_PART }));
+            let outcome = run(gather::outline(&portion.puzzle, self.backend, self.threads, &haul));
+            let Some(found) = haul.take() else {
+                self.fitting_share = portion.share / MOST_GROWTH;
+                self.left.push(portion);
                 continue;
             };
             outcome?;
-            // The cuts that the small room made would only repeat work.
-            if after.is_none()
-                && !self.left.is_empty()
-                && let Some(last) = products.last()
-            {
-                (self.after, self.left) = (Some(Board::found(portion.size(), last)), vec![self.whole]);
-            }
-            return Ok(Some(Gathered::new(portion.size(), products, after)));
+            let row = portion.first_choice().map_or(0, |(row, _)| row);
+            let (gathered, whole) = Gathered::new(portion.puzzle.size(), found, row, self.after);
+            self.has_listed |= gathered.halves() > 0;
+            let fitting = portion.share * FILL * self.room as f64 / gathered.halves() as f64;
+            self.fitting_share = fitting.min(MOST_GROWTH * self.fitting_share);
+            return Ok(Some((gathered, whole)));
         }
         Ok(None)
     }
+}
 
-    fn cut(&mut self, portion: Puzzle) -> Result<(), Error> {
-        let open = portion.open_squares();
-        // A portion with several solutions has a row with a choice.
-        let row = open.rows().iter().position(|squares| squares.count_ones() > 1).unwrap_or_default();
-        // A column is below 32.
-        let mut start: Vec<_> = open.rows()[..=row].iter().map(|squares| squares.trailing_zeros() as u8).collect();
-        for column in bits::ones(open.rows()[row]).collect::<Vec<_>>().into_iter().rev() {
-            start[row] = column as u8;
-            if self.after.is_none_or(|after| after.columns()[..=row] <= start[..]) {
-                self.left.push(portion.with_queen((row, column))?);
-            }
-        }
-        Ok(())
+impl Portion {
+    /// Whether its open squares show that the portion has no solution from `board` on.
+    fn ends_before(&self, board: Option<Board>) -> bool {
+        let open = self.puzzle.open_squares();
+        let last_columns = open.rows().iter().map(|squares| squares.checked_ilog2());
+        board.is_some_and(|board| last_columns.lt(board.columns().iter().map(|&column| Some(column.into()))))
+    }
+
+    /// The first row with several open squares, and their columns.
+    fn first_choice(&self) -> Option<(usize, Vec<usize>)> {
+        let open = self.puzzle.open_squares();
+        let row = open.rows().iter().position(|squares| squares.count_ones() > 1)?;
+        Some((row, bits::ones(open.rows()[row]).collect()))
+    }
+
+    /// Cuts the first row that has a choice, so that the first part has at most the `share`, or else a single square.
+    /// `None` if the portion is small enough, or has no choice.
+    fn cut_towards(&self, share: f64) -> Result<Option<[Self; 2]>, Error> {
+        let parts = (self.share / share).ceil() as usize;
+        let Some((row, columns)) = self.first_choice().filter(|_| parts > 1) else { return Ok(None) };
+        let without = |closed: &[usize]| -> Result<_, Error> {
+            let puzzle = closed.iter().try_fold(self.puzzle, |puzzle, &column| puzzle.with_block((row, column)))?;
+            Ok(Self { puzzle, share: self.share * (columns.len() - closed.len()) as f64 / columns.len() as f64 })
+        };
+        let (first, rest) = columns.split_at((columns.len() / parts).max(1));
+        Ok(Some([without(rest)?, without(first)?]))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::engines::gather::each_way;
     use crate::list::unfold::Unfolding;
     use crate::{Cancel, Lister};
 
@@ -100,16 +135,16 @@ mod tests {
     }
 
     #[test]
-    fn both_ways_to_gather_and_portions_of_any_size_give_the_list_of_the_search() {
+    fn all_ways_to_gather_and_portions_of_any_size_give_the_list_of_the_search() {
         let (mut random, cancel, mut all_boards) = (fastrand::Rng::with_seed(26), Cancel::new(), 0);
         for backend in Backend::available().collect::<Vec<_>>().into_iter().cycle().take(120) {
             let puzzle = puzzle(&mut random);
             let expected: Vec<_> = Lister::new(puzzle).solutions().unwrap().collect();
             all_boards += expected.len();
-            for gathering in each_way() {
+            for gathering in gather::WAYS {
                 let haul = Arc::new(Haul::new(ROOM));
                 gathering(&puzzle, backend, Arc::clone(&haul)).run_here(&cancel).unwrap();
-                let gathered = Gathered::new(puzzle.size(), haul.take().unwrap(), None);
+                let gathered = Gathered::new(puzzle.size(), haul.take().unwrap(), 0, None);
                 let boards: Vec<_> = Unfolding::from(gathered).flatten().collect();
                 assert!(boards == expected, "{puzzle:?}");
             }
@@ -120,7 +155,7 @@ mod tests {
             let (mut boards, mut portions) =
                 (vec![], Portions::new(puzzle, expected[..listed].last().copied(), backend, 1, room));
             while let Some(portion) = portions.next(|outline| Ok(outline.run_here(&cancel)?)).unwrap() {
-                assert!(portion.0.halves.len() <= room);
+                assert!(portion.0.halves() <= room);
                 boards.extend(Unfolding::from(portion).flatten());
             }
             assert!(boards == expected[listed..], "{puzzle:?}");

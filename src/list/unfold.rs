@@ -16,7 +16,8 @@ use std::ops::Range;
 /// The halves of a portion.
 pub struct Gathered {
     size: usize,
-    pub halves: Vec<Half>,
+    /// As the tasks have handed them in.
+    parts: Vec<Vec<Half>>,
     /// The last solution that was listed by other means.
     after: Option<Board>,
 }
@@ -24,27 +25,39 @@ pub struct Gathered {
 /// Solutions that have the same queens above some row.
 pub struct Branch {
     row: usize,
-    products: Vec<Product>,
+    /// Each with the index of the part that has its halves.
+    products: Vec<(u32, Product)>,
 }
 
 impl Gathered {
-    pub fn new(size: usize, Products { halves, products }: Products, after: Option<Board>) -> (Self, Branch) {
-        (Self { size, halves, after }, Branch { row: 0, products })
+    /// `row` is the first in which the solutions may differ.
+    pub fn new(size: usize, found: Vec<Products>, row: usize, after: Option<Board>) -> (Self, Branch) {
+        let mut all = Vec::with_capacity(found.iter().map(|part| part.products.len()).sum());
+        let mut take_products = |(Products { halves, products }, part)| {
+            all.extend(products.into_iter().map(|product| (part, product)));
+            halves
+        };
+        let parts = found.into_iter().zip(0..).map(&mut take_products).collect();
+        (Self { size, parts, after }, Branch { row, products: all })
+    }
+
+    pub fn halves(&self) -> usize {
+        self.parts.iter().map(Vec::len).sum()
     }
 
     /// The boards of a branch in order, or if they are too many for a batch, its branches in order.
     pub fn unfold(&self, Branch { row, products }: Branch) -> Outcome<Branch, Vec<Board>> {
-        let solutions: u64 = products.iter().map(|it| it.firsts.len() as u64 * it.seconds.len() as u64).sum();
+        let solutions: u64 = products.iter().map(|(_, it)| it.firsts.len() as u64 * it.seconds.len() as u64).sum();
         // The unit tests have small batches, so that they reach many splits.
         if solutions <= if cfg!(test) { 20 } else { BatchSearch::most_boards(self.size) as u64 } {
             return Outcome::Done(self.boards(&products));
         }
         let mut by_column = [const { vec![] }; Puzzle::MAX_SIZE];
-        for product in &products {
-            for (first_column, firsts) in self.runs(&product.firsts, row) {
-                for (second_column, seconds) in self.runs(&product.seconds, row) {
+        for &(part, ref product) in self.fetched(&products) {
+            for (first_column, firsts) in self.runs(part, &product.firsts, row) {
+                for (second_column, seconds) in self.runs(part, &product.seconds, row) {
                     by_column[usize::from(first_column | second_column)]
-                        .push(Product { firsts: firsts.clone(), seconds });
+                        .push((part, Product { firsts: firsts.clone(), seconds }));
                 }
             }
         }
@@ -52,13 +65,20 @@ impl Gathered {
         Outcome::Split(branches.map(|products| Branch { row: row + 1, products }).collect())
     }
 
-    fn boards(&self, products: &[Product]) -> Vec<Board> {
+    /// The `products`, with the halves of the next few already in the cache. The loads of a loop without branches
+    /// overlap, which saves over a quarter of the time.
+    fn fetched<'a>(&self, products: &'a [(u32, Product)]) -> impl Iterator<Item = &'a (u32, Product)> {
+        let touch =
+            |(part, it): &(u32, Product)| self.range(*part, &it.firsts)[0][0] | self.range(*part, &it.seconds)[0][0];
+        products.chunks(64).inspect(move |few| _ = std::hint::black_box(few.iter().map(touch).max())).flatten()
+    }
+
+    fn boards(&self, products: &[(u32, Product)]) -> Vec<Board> {
         let mut keys = vec![];
-        for Product { firsts, seconds } in products {
-            for [upper, lower] in self.halves(firsts).iter().map(sort_key) {
-                keys.extend(
-                    self.halves(seconds).iter().map(sort_key).map(|second| [upper | second[0], lower | second[1]]),
-                );
+        for (part, Product { firsts, seconds }) in self.fetched(products) {
+            for [upper, lower] in self.range(*part, firsts).iter().map(sort_key) {
+                let seconds = self.range(*part, seconds).iter().map(sort_key);
+                keys.extend(seconds.map(|second| [upper | second[0], lower | second[1]]));
             }
         }
         keys.sort_unstable();
@@ -73,24 +93,25 @@ impl Gathered {
         boards
     }
 
-    /// Cuts a range of halves where the column of their `row` changes, and gives that column with each part.
-    fn runs(&self, range: &Range<u32>, row: usize) -> impl Iterator<Item = (u8, Range<u32>)> {
+    /// Cuts a range of halves where the column of their `row` changes, and gives that column with each piece.
+    fn runs(&self, part: u32, range: &Range<u32>, row: usize) -> impl Iterator<Item = (u8, Range<u32>)> {
         let mut rest = range.clone();
         std::iter::from_fn(move || {
-            let column = self.halves(&rest).first()?[row];
-            // A part is no longer than its range.
-            let (start, len) = (rest.start, self.halves(&rest).partition_point(|half| half[row] == column) as u32);
+            let halves = self.range(part, &rest);
+            let column = halves.first()?[row];
+            // A piece is no longer than its range.
+            let (start, len) = (rest.start, halves.partition_point(|half| half[row] == column) as u32);
             rest.start += len;
             Some((column, start..rest.start))
         })
     }
 
-    fn halves(&self, range: &Range<u32>) -> &[Half] {
-        &self.halves[range.start as usize..range.end as usize]
+    fn range(&self, part: u32, range: &Range<u32>) -> &[Half] {
+        &self.parts[part as usize][range.start as usize..range.end as usize]
     }
 }
 
-/// Unfolds a portion on the calling thread, a batch at a time.
+/// Unfolds a portion on the calling thread, a batch at a time. A batch may be empty.
 pub struct Unfolding {
     gathered: Gathered,
     /// The next one last.
@@ -107,11 +128,6 @@ impl Iterator for Unfolding {
     type Item = Vec<Board>;
 
     fn next(&mut self) -> Option<Vec<Board>> {
-        loop {
-            match self.gathered.unfold(self.branches.pop()?) {
-                Outcome::Done(boards) => return Some(boards),
-                Outcome::Split(branches) => self.branches.extend(branches.into_iter().rev()),
-            }
-        }
+        Some(self.gathered.unfold(self.branches.pop()?).or_stack(&mut self.branches).unwrap_or_default())
     }
 }

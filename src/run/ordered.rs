@@ -20,6 +20,24 @@ pub enum Outcome<Job, Output> {
     Split(Vec<Job>),
 }
 
+impl<Job, Output> Outcome<Job, Output> {
+    pub fn map<Other>(self, change: impl FnOnce(Output) -> Other) -> Outcome<Job, Other> {
+        match self {
+            Self::Done(output) => Outcome::Done(change(output)),
+            Self::Split(jobs) => Outcome::Split(jobs),
+        }
+    }
+
+    /// The output, or else none, as the smaller jobs go on a `stack` that has the next job last.
+    pub fn or_stack(self, stack: &mut Vec<Job>) -> Option<Output> {
+        match self {
+            Self::Done(output) => return Some(output),
+            Self::Split(jobs) => stack.extend(jobs.into_iter().rev()),
+        }
+        None
+    }
+}
+
 enum Queued<Job, Output> {
     Waiting(Job),
     Started(mpsc::Receiver<Result<Outcome<Job, Output>, Cancelled>>),

@@ -8,11 +8,12 @@
 //! ```
 //!
 //! Task lists are built from [`choices`], [`colour`] and [`phase`], and from the order of lines in [`lattice`]. These
-//! four are **frozen**. [`census`] and [`placements`] serve the executors, and are free to change.
+//! four are **frozen**. [`census`], [`placements`] and [`halves`] serve the executors, and are free to change.
 
 pub mod census;
 pub mod choices;
 pub mod colour;
+pub mod halves;
 pub mod lattice;
 pub mod phase;
 pub mod placements;

@@ -117,7 +117,7 @@ impl Found<'_> {
         products.add(&mut self.boards, &mut [Half::default()]);
         self.boards.clear();
         self.haul.announce(products.halves.len())?;
-        self.haul.add(products)
+        self.haul.add(&mut products)
     }
 }
 

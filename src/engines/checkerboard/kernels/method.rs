@@ -22,12 +22,16 @@ pub struct Method {
 impl Method {
     /// For white and for black.
     pub fn choose(phase: &Phase) -> [Self; 2] {
+        // With more than three fifths of the queens on one colour, its cells hold about one pair or fewer.
+        let is_sparse = |shade| 5 * phase.queens_of(shade) > 3 * phase.size;
+        Self::on_kernels(phase, |shade| if is_sparse(shade) { Kernel::Sparse } else { Kernel::Dense })
+    }
+
+    pub fn on_kernels(phase: &Phase, kernel: impl Fn(Shade) -> Kernel) -> [Self; 2] {
         Shade::BOTH.map(|shade| {
-            // With more than three fifths of the queens on one colour, its cells hold about one pair or fewer.
-            let kernel = if 5 * phase.queens_of(shade) > 3 * phase.size { Kernel::Sparse } else { Kernel::Dense };
             // A key saves work until its queries are too few to pay for their lookup table.
             let (queens, longest_useful) = (phase.queens[shade as usize].in_query, (phase.size / 4).saturating_sub(2));
-            Self::new(kernel, queens, queens.saturating_sub(4).min(longest_useful))
+            Self::new(kernel(shade), queens, queens.saturating_sub(4).min(longest_useful))
         })
     }
 

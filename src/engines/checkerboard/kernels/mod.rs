@@ -6,9 +6,11 @@
 //! | prepare both lattices of a colour | [`keys`], [`queries`], [`patterns`], [`lookup`] |
 //! | find their compatible pairs | [`side`], with [`layout`], [`dense`], [`tally`]; or [`sparse`] |
 //! | multiply the colours and add up | [`table`], [`multiplicities`], [`subtotal`] |
+//! | or list the solutions themselves | [`gathering`] |
 //! | say how long that takes, and how much memory | [`model`] |
 
 mod dense;
+mod gathering;
 mod keys;
 mod layout;
 mod lookup;
@@ -25,9 +27,12 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use gathering::Gatherer;
+
 use super::tasks::{Place, Tasks};
 use crate::engines::cells::choices::Choice;
 use crate::engines::cells::colour::Shade;
+use crate::engines::cells::phase::Phase;
 use crate::engines::cells::placements::Placer;
 use crate::run::{Cancel, Cancelled, Executor, Group, Reusable, Shared, Task, TaskList, open_groups_to_feed};
 use crate::simd::Backend;
@@ -48,7 +53,11 @@ pub struct Cpu {
 
 impl Cpu {
     pub fn new(tasks: Arc<Tasks>, backend: Backend) -> Self {
-        let methods = tasks.split.phases.iter().map(Method::choose).collect();
+        Self::with_methods(tasks, backend, Method::choose)
+    }
+
+    fn with_methods(tasks: Arc<Tasks>, backend: Backend, choose: impl Fn(&Phase) -> [Method; 2]) -> Self {
+        let methods = tasks.split.phases.iter().map(choose).collect();
         Self { tasks, backend, methods, workspaces: Reusable::default() }
     }
 
@@ -61,24 +70,42 @@ impl Cpu {
             .map(|(phase, &methods)| Model::new(&self.tasks, phase, methods))
     }
 
-    /// `lists` are the group's queries: white's for each A, then black's for each B.
+    /// Room for the queries of a group: white's for each A, then black's for each B.
+    fn lists_of_group(&self, member: Task) -> Shared<Queries> {
+        let group = self.tasks.place_of(member).group;
+        Shared::new(group.a.len() + group.b.len())
+    }
+
     fn count(&self, task: Task, lists: &Shared<Queries>, cancel: &Cancel) -> Result<u128, Cancelled> {
         let (place, split) = (self.tasks.place_of(task), &self.tasks.split);
+        let subtotal = self.with_sides(&place, lists, cancel, |[light, crowded], workspace| {
+            let kernel = self.methods[place.phase][crowded.colour.shade as usize].kernel;
+            subtotal::count(&place.cells, light, (crowded, kernel), workspace, cancel)
+        })?;
+        Ok(subtotal
+            .unwrap_or_else(|| place.cells.count_one_by_one(split.colours.each_ref(), &mut Placer::new(self.backend))))
+    }
+
+    /// Does some `work` with the light and the crowded colour of a task. `None` if a query lattice has no queens, and so
+    /// no queries to list. Only the tiniest boards have room for that.
+    fn with_sides<T>(
+        &self,
+        place: &Place,
+        lists: &Shared<Queries>,
+        cancel: &Cancel,
+        work: impl FnOnce([Side; 2], &mut Workspace) -> Result<T, Cancelled>,
+    ) -> Result<Option<T>, Cancelled> {
+        let (split, &Place { first_a, first_b, cells, .. }) = (&self.tasks.split, place);
         let phase = &split.phases[place.phase];
-        // A query lattice with no queens has no queries to list. Only the tiniest boards have room for that.
         if phase.queens.iter().any(|queens| queens.in_query == 0) {
-            return Ok(place.cells.count_one_by_one(split.colours.each_ref(), &mut Placer::new(self.backend)));
+            return Ok(None);
         }
-        let lists = lists.get(|list| self.list_queries(&place, list, cancel))?;
+        let lists = lists.get(|list| self.list_queries(place, list, cancel))?;
         let (white, black) = lists.split_at(place.group.a.len());
-        let Place { first_a, first_b, cells, .. } = place;
         let queries = [&white[first_a..][..cells.a.len()], &black[first_b..][..cells.b.len()]];
         let side = |shade: Shade| Side { colour: &split.colours[shade as usize], queries: queries[shade as usize] };
-        let crowded = (side(phase.crowded), self.methods[place.phase][phase.crowded as usize].kernel);
-        self.workspaces.with(
-            || self.new_workspace(),
-            |workspace| subtotal::count(&cells, side(phase.crowded.other()), crowded, workspace, cancel),
-        )
+        let sides = [phase.crowded.other(), phase.crowded].map(side);
+        self.workspaces.with(|| self.new_workspace(), |workspace| work(sides, workspace)).map(Some)
     }
 
     fn new_workspace(&self) -> Workspace {
@@ -123,8 +150,7 @@ impl Executor for Cpu {
     }
 
     fn open(&self, member: Task) -> Box<dyn Group + '_> {
-        let group = self.tasks.place_of(member).group;
-        let lists = Shared::new(group.a.len() + group.b.len());
+        let lists = self.lists_of_group(member);
         Box::new(move |_, task, cancel: &Cancel| self.count(task, &lists, cancel))
     }
 }

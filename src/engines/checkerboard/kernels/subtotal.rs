@@ -21,11 +21,11 @@ pub const SLICES_WITHOUT_KEYS: usize = 16;
 
 /// The buffers of one thread.
 pub struct Workspace {
-    backend: Backend,
-    common: CommonBuffers,
+    pub backend: Backend,
+    pub common: CommonBuffers,
     /// The light colour's seeds for each two of its sets of pattern rows, if they serve several strips.
     light_seeds: Vec<Seeds>,
-    seeds: Seeds,
+    pub seeds: Seeds,
     /// The light colour's tables of a strip, in order of the crowded colour's pattern rows, then of its query rows.
     stored: Vec<Counts>,
 }

@@ -5,7 +5,6 @@
 mod finish;
 mod gathering;
 mod grow;
-mod halves;
 mod model;
 mod seed;
 mod tally;
