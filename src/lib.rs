@@ -56,7 +56,7 @@ pub use merge::{Contribution, Merged, ShardStatus};
 pub use puzzle::{Board, Puzzle, Square};
 #[doc(hidden)]
 pub use run::cpu_name;
-pub use run::{Cancel, MAX_THREADS, Progress, Shard, usable_cpus};
+pub use run::{Cancel, CancelOnDrop, MAX_THREADS, Progress, Shard, usable_cpus};
 pub use saved::SavedWork;
 pub use simd::InstructionSet;
 pub use subject::Subject;

@@ -1,6 +1,6 @@
 //! Work on a thread of its own. Python sees Ctrl-C only on its main thread, so that thread must stay free to look.
 
-use nqueens::Cancel;
+use nqueens::{Cancel, CancelOnDrop};
 use pyo3::prelude::*;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread::{self, JoinHandle};
@@ -10,27 +10,19 @@ const LOOK_FOR_SIGNALS_EVERY: Duration = Duration::from_millis(50);
 
 /// Dropping this cancels the work.
 pub struct Background<Message, Output> {
-    cancel: CancelOnDrop,
+    guard: CancelOnDrop,
     messages: Receiver<Message>,
     thread: JoinHandle<Output>,
-}
-
-struct CancelOnDrop(Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
 }
 
 impl<Message: Send + 'static, Output: Send + 'static> Background<Message, Output> {
     /// `work` may send one message ahead, and then waits until Python has taken that one.
     pub fn start(work: impl FnOnce(&Cancel, SyncSender<Message>) -> Output + Send + 'static) -> PyResult<Self> {
         let (sender, messages) = mpsc::sync_channel(1);
-        let cancel = CancelOnDrop(Cancel::new());
-        let seen_by_work = cancel.0.clone();
-        let thread = thread::Builder::new().spawn(move || work(&seen_by_work, sender))?;
-        Ok(Self { cancel, messages, thread })
+        let cancel = Cancel::new();
+        let guard = cancel.on_drop();
+        let thread = thread::Builder::new().spawn(move || work(&cancel, sender))?;
+        Ok(Self { guard, messages, thread })
     }
 
     /// Waits for a message, without the GIL. `None` once the work has ended.
@@ -47,8 +39,8 @@ impl<Message: Send + 'static, Output: Send + 'static> Background<Message, Output
 
     /// Cancels the work unless it has ended, and waits for its output.
     pub fn stop(self, py: Python) -> Output {
-        let Self { cancel, messages, thread } = self;
-        drop((cancel, messages));
+        let Self { guard, messages, thread } = self;
+        drop((guard, messages));
         py.detach(|| thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

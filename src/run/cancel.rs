@@ -34,14 +34,19 @@ impl Cancel {
     }
 
     /// Cancels when the guard goes, so that an early return or a panic does not wait for the workers to finish.
-    pub(crate) fn on_drop(&self) -> impl Drop {
-        struct Guard<'a>(&'a Cancel);
-        impl Drop for Guard<'_> {
-            fn drop(&mut self) {
-                self.0.cancel();
-            }
-        }
-        Guard(self)
+    #[doc(hidden)]
+    pub fn on_drop(&self) -> CancelOnDrop {
+        CancelOnDrop(self.clone())
+    }
+}
+
+/// The guard of [`Cancel::on_drop`].
+#[doc(hidden)]
+pub struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
     }
 }
 

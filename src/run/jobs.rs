@@ -136,7 +136,7 @@ fn open_group<'a, 'b>(
     stretch: &'b [usize],
 ) -> (Box<dyn Group + 'a>, impl Iterator<Item = &'b [usize]>) {
     let (executor, (_, first)) = (plan.executor(stretch[0]), plan.in_own_list(stretch[0]));
-    (executor.open(first), stretch.chunks(executor.batch_size()))
+    (executor.open(first), stretch.chunks(plan.batch_size(stretch[0])))
 }
 
 /// Counts on the calling thread for a moment, and returns how many tasks it took.

@@ -23,8 +23,8 @@ mod threads;
 #[cfg(windows)]
 mod windows;
 
-pub use cancel::Cancel;
 pub(crate) use cancel::Cancelled;
+pub use cancel::{Cancel, CancelOnDrop};
 pub(crate) use executor::{Counted, Executor, Group, open_groups_to_feed};
 pub(crate) use jobs::{run, run_and_audit};
 pub(crate) use memory::Footprint;

@@ -2,10 +2,15 @@
 
 use super::{Cancel, Cancelled, Executor, Footprint, Task, TaskList, Visit, thread_count, usable_cpus};
 use crate::Error;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// The most bytes for a task: in its plan, in the order of work, among the subtotals and in a checkpoint being read.
 const BYTES_PER_TASK: u64 = 256;
+
+/// More than so many tasks, of under so many nanoseconds each, share their jobs: such a task takes less than timing it.
+const MANY_TASKS: usize = 10_000;
+const TINY_TASK: f64 = 100_000.0;
+const TINY_TASKS_AT_ONCE: usize = 16;
 
 /// Lists of tasks, one after the other, each with its executor. It is small and quick to make for any board.
 pub struct Outline {
@@ -15,11 +20,19 @@ pub struct Outline {
 struct Part {
     list: Arc<dyn TaskList>,
     executor: Box<dyn Executor>,
+    /// A model may sample its tasks, so it is asked once.
+    nanoseconds: OnceLock<f64>,
+}
+
+impl Part {
+    fn nanoseconds(&self) -> f64 {
+        *self.nanoseconds.get_or_init(|| self.executor.nanoseconds())
+    }
 }
 
 impl Outline {
     pub fn new(list: Arc<dyn TaskList>, executor: impl Executor + 'static) -> Self {
-        Self { parts: vec![Part { list, executor: Box::new(executor) }] }
+        Self { parts: vec![Part { list, executor: Box::new(executor), nanoseconds: OnceLock::new() }] }
     }
 
     pub fn followed_by(mut self, other: Self) -> Self {
@@ -29,7 +42,7 @@ impl Outline {
 
     /// The time that all tasks are expected to take on one thread.
     pub fn nanoseconds(&self) -> f64 {
-        self.parts.iter().map(|part| part.executor.nanoseconds()).sum()
+        self.parts.iter().map(Part::nanoseconds).sum()
     }
 
     /// What planning and counting take. With no threads, that is only the plan.
@@ -87,7 +100,7 @@ impl Outline {
 
     /// Does all tasks on the calling thread, for what they do besides counting. Nothing but a cancel can stop that.
     pub fn run_here(&self, cancel: &Cancel) -> Result<(), Cancelled> {
-        self.parts.iter().try_for_each(|Part { list, executor }| {
+        self.parts.iter().try_for_each(|Part { list, executor, .. }| {
             let mut numbers = 0..;
             list.for_each(&mut |task| {
                 let batch = Vec::from_iter(numbers.next().zip(Some(task)));
@@ -122,6 +135,13 @@ impl Plan {
     /// The executor of a task.
     pub fn executor(&self, number: usize) -> &dyn Executor {
         &*self.outline.parts[self.part_of(number)].executor
+    }
+
+    /// The most tasks in one job with this task.
+    pub fn batch_size(&self, number: usize) -> usize {
+        let (part, tasks) = (&self.outline.parts[self.part_of(number)], self.tasks.len());
+        let are_tiny = tasks > MANY_TASKS && self.outline.nanoseconds() < TINY_TASK * tasks as f64;
+        part.executor.batch_size().max(if are_tiny { TINY_TASKS_AT_ONCE } else { 1 })
     }
 
     /// A task and its number as they are in its own list, which is how its executor knows them.

@@ -4,7 +4,7 @@ use crate::cli::failure::Failure;
 use crate::cli::options::{PuzzleArgs, Search};
 use crate::cli::terminal::Console;
 use crate::cli::write;
-use crate::{Board, Lister};
+use crate::{Board, Lister, Puzzle};
 use std::cell::RefCell;
 use std::io::{self, Write};
 use std::ops::ControlFlow;
@@ -52,29 +52,33 @@ pub fn run(args: &Args, console: Console) -> Result<(), Failure> {
     _ = lister.solutions()?;
     let limit = args.limit.unwrap_or(u64::MAX);
     let stream = |punctuation, write| stream(&lister, limit, punctuation, write, console);
-    match args.format {
+    let has_printed_any = match args.format {
         Format::Board => stream(Punctuation { between: "\n", ..Punctuation::default() }, write_rows),
         Format::Json => stream(Punctuation { start: "[", between: ",\n ", end: "]\n" }, write_json),
         Format::Columns => stream(Punctuation::default(), write_columns),
-        Format::Svg => {
-            let (mut boards, wanted) = (vec![], limit.min(write::boards::MAX_BOARDS as u64 + 1) as usize);
-            let keep = |batch: Vec<Board>| {
-                boards.extend(batch.into_iter().take(wanted - boards.len()));
-                if boards.len() == wanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            };
-            let mut meter = console.meter(SEARCHING.into());
-            _ = lister.for_each_batch_with(|batch| batch, keep, move |done| meter.show_search(done))?;
-            if boards.is_empty() && limit > 0 {
-                console.note(NO_SOLUTION);
-            }
-            let note = if limit == 0 { "The puzzle" } else { "No solution" };
-            Ok(io::stdout().write_all(write::boards::sheet(&puzzle, &boards, note)?.as_bytes())?)
-        }
+        Format::Svg => draw(&lister, &puzzle, limit, console),
+    }?;
+    if !has_printed_any && limit > 0 {
+        console.note("there is no solution");
     }
+    Ok(())
 }
 
 const SEARCHING: &str = "searching";
-const NO_SOLUTION: &str = "there is no solution";
+
+/// Prints a sheet, and returns whether it has any solution.
+fn draw(lister: &Lister, puzzle: &Puzzle, limit: u64, console: Console) -> Result<bool, Failure> {
+    let (mut boards, wanted) = (vec![], limit.min(write::boards::MAX_BOARDS as u64 + 1) as usize);
+    let keep = |batch: Vec<Board>| {
+        boards.extend(batch.into_iter().take(wanted - boards.len()));
+        if boards.len() == wanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let mut meter = console.meter(SEARCHING.into());
+    _ = lister.for_each_batch_with(|batch| batch, keep, move |done| meter.show_search(done))?;
+    let note = if limit == 0 { "The puzzle" } else { "No solution" };
+    io::stdout().write_all(write::boards::sheet(puzzle, &boards, note)?.as_bytes())?;
+    Ok(!boards.is_empty())
+}
 
 #[derive(Default)]
 struct Punctuation {
@@ -83,6 +87,8 @@ struct Punctuation {
     end: &'static str,
 }
 
+/// Prints the solutions as they come, and returns whether there was any.
+///
 /// The workers turn boards into text. All boards of one size take equally many bytes, so a batch is easy to cut.
 fn stream(
     lister: &Lister,
@@ -90,7 +96,7 @@ fn stream(
     punctuation: Punctuation,
     write: fn(&Board, &mut Vec<u8>),
     console: Console,
-) -> Result<(), Failure> {
+) -> Result<bool, Failure> {
     let to_text = |boards: Vec<Board>| {
         let mut text = vec![];
         for (nth, board) in boards.iter().enumerate() {
@@ -124,10 +130,7 @@ fn stream(
     drop(meter);
     ended.break_value().transpose()?;
     out.write_all(punctuation.end.as_bytes())?;
-    if left == limit && limit > 0 {
-        console.note(NO_SOLUTION);
-    }
-    Ok(())
+    Ok(left < limit)
 }
 
 fn write_rows(board: &Board, text: &mut Vec<u8>) {

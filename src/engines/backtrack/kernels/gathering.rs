@@ -56,10 +56,6 @@ impl Executor for Gatherer {
         SLOWDOWN * self.counting.nanoseconds()
     }
 
-    fn batch_size(&self) -> usize {
-        self.counting.batch_size()
-    }
-
     fn memory(&self, threads: usize) -> u64 {
         self.counting.memory(0) + (threads * Search::<BITS>::bytes(self.counting.tasks.open.size())) as u64
     }

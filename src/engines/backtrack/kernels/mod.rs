@@ -14,7 +14,7 @@ use crate::run::{Cancel, Executor, Group, Reusable, Task};
 use crate::simd::Backend;
 use fearless_simd::prelude::*;
 use search::{LOOKAHEAD, Search, Visitor};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// The time to try one square. It is set a little high, as a sample of nodes misses more often than it overshoots.
 /// `cargo bench --bench models` shows how far off it is.
@@ -23,24 +23,20 @@ const NANOSECONDS_PER_NODE: f64 = 0.55;
 /// The time to start and to drain the stacks of one row in one task, from the same command.
 const NANOSECONDS_PER_ROW: f64 = 20.0;
 
-/// More than so many tasks, of under so many nanoseconds each, share their jobs.
-const MANY_TASKS: usize = 10_000;
-const TINY_TASK: f64 = 100_000.0;
-const TINY_TASKS_AT_ONCE: usize = 16;
-
 pub struct Searches {
     tasks: Arc<Tasks>,
     backend: Backend,
     searches: Reusable<Search<0>>,
-    nanoseconds: OnceLock<f64>,
 }
 
 impl Searches {
     pub fn new(tasks: Arc<Tasks>, backend: Backend) -> Self {
-        Self { tasks, backend, searches: Reusable::default(), nanoseconds: OnceLock::new() }
+        Self { tasks, backend, searches: Reusable::default() }
     }
+}
 
-    fn sample_nanoseconds(&self) -> f64 {
+impl Executor for Searches {
+    fn nanoseconds(&self) -> f64 {
         let open = &self.tasks.open;
         let is_kept = |prefix: &Prefix| prefix.squares_below(open).take(1 + LOOKAHEAD).all(|squares| squares != 0);
         let mut nodes = sample_nodes(open, if open.size() <= 12 { 4 } else { 16 }, is_kept);
@@ -52,18 +48,6 @@ impl Searches {
         // Only large boards have many tasks: about this many, if there are nodes enough.
         let tasks = if open.size() <= 18 { 0.0 } else { nodes.min(30_000.0) };
         NANOSECONDS_PER_NODE * nodes + NANOSECONDS_PER_ROW * tasks * open.size() as f64
-    }
-}
-
-impl Executor for Searches {
-    fn nanoseconds(&self) -> f64 {
-        *self.nanoseconds.get_or_init(|| self.sample_nanoseconds())
-    }
-
-    /// A puzzle can have tens of thousands of tasks that each take less than timing a job does.
-    fn batch_size(&self) -> usize {
-        let tasks = self.tasks.roots().len();
-        if tasks > MANY_TASKS && self.nanoseconds() < TINY_TASK * tasks as f64 { TINY_TASKS_AT_ONCE } else { 1 }
     }
 
     fn memory(&self, threads: usize) -> u64 {

@@ -135,12 +135,8 @@ fn scan<const WAYS: usize, const LOADS: usize>(
     // Each arm gets loops of its own, with no test of the kind of slice in them.
     vectorize!(backend, simd => match sharing.copied() {
         None => scan_all::<_, WAYS, LOADS>(simd, lookups, None, batches, tally),
-        Some(sharing @ Sharing { is_narrow: true, .. }) => {
-            scan_all::<_, WAYS, LOADS>(simd, lookups, Some(Sharing { is_narrow: true, ..sharing }), batches, tally);
-        }
-        Some(sharing) => {
-            scan_all::<_, WAYS, LOADS>(simd, lookups, Some(Sharing { is_narrow: false, ..sharing }), batches, tally);
-        }
+        Some(it) if it.is_narrow => scan_all::<_, WAYS, LOADS>(simd, lookups, Some(it.known_narrow(true)), batches, tally),
+        Some(it) => scan_all::<_, WAYS, LOADS>(simd, lookups, Some(it.known_narrow(false)), batches, tally),
     });
 }
 

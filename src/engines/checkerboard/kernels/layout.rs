@@ -69,12 +69,18 @@ pub fn add_patterns(list: &mut Patterns, half: usize, placements: impl ExactSize
 /// How to count a shared slice.
 #[derive(Clone, Copy)]
 pub struct Sharing {
-    pub routes: [Plane; ROUTES],
+    routes: [Plane; ROUTES],
     /// Whether its bytes have only their lower four bits in use, which a single shuffle counts.
     pub is_narrow: bool,
 }
 
 impl Sharing {
+    /// The same routes. A caller that knows `is_narrow` passes a constant, so that its loops need no test.
+    #[inline(always)]
+    pub fn known_narrow(self, is_narrow: bool) -> Self {
+        Self { is_narrow, ..self }
+    }
+
     /// For each seed, the sum of the counts of its bytes.
     #[inline(always)]
     pub fn route<S: Simd>(&self, counts: u8x64<S>) -> u8x64<S> {

@@ -29,8 +29,7 @@ mod trial;
 pub use card::Card;
 
 use super::kernels::Cpu;
-use super::layout::level_sizes;
-use super::layout::{ByRole, Layouts, Role};
+use super::layout::{ByRole, Layouts, Role, level_sizes};
 use super::tasks::{Cells, GROUP, Tasks};
 use crate::engines::cells::census::ColourCensus;
 use crate::engines::cells::choices::longest;
