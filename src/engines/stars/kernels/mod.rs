@@ -21,7 +21,7 @@ use crate::simd::{Backend, vectorize};
 use finish::Lanes;
 use grow::MOST_IN_CLASS;
 use model::BufferSizes;
-use seed::{Grower, Prepared, Stop};
+use seed::{Grower, Lookups, Prepared, Stop};
 use std::mem::replace;
 use std::sync::Arc;
 
@@ -36,6 +36,7 @@ pub struct Cpu {
 struct Workspace {
     backend: Backend,
     seeds: SeedCounter,
+    lookups: ByRole<Option<Arc<Lookups>>>,
     /// The light colour's counts, in order of its sets, then of its seeds, then of C. A light colour has at most eight
     /// queens on each lattice, and 8! × 8! fits 32 bits.
     stored: Vec<u32>,
@@ -81,7 +82,7 @@ impl Workspace {
     fn new(backend: Backend, sizes: BufferSizes) -> Self {
         let grower = Grower::new(backend, sizes.level, sizes.sets_c);
         let seeds = SeedCounter { placer: Placer::new(backend), patterns: vec![], grower };
-        Self { backend, seeds, stored: Vec::with_capacity(sizes.stored) }
+        Self { backend, seeds, lookups: ByRole::default(), stored: Vec::with_capacity(sizes.stored) }
     }
 
     fn count(&mut self, sides: &Sides, cancel: &Cancel) -> Result<u128, Stop> {
@@ -97,7 +98,7 @@ impl Workspace {
     }
 
     fn for_each_table(&mut self, sides: &Sides, cancel: &Cancel, visit: &mut VisitTables) -> Result<(), Stop> {
-        let prepared = ByRole::from_fn(|role| Prepared::new(&sides[role]));
+        let prepared = ByRole::from_fn(|role| Prepared::new(&sides[role], &mut self.lookups[role]));
         let pairs = BufferSizes::pairs_of_stars(sides.light.cells.c.len());
         // Each tile grows its seeds' first levels again, and those of the crowded colour cost more.
         let mut tiles = sides.tiles(pairs, (2 * pairs / 3).isqrt());
@@ -111,7 +112,7 @@ impl Workspace {
         cancel: &Cancel,
         visit: &mut VisitTables,
     ) -> Result<(), Stop> {
-        let &mut Self { backend, ref mut seeds, ref mut stored } = self;
+        let &mut Self { backend, ref mut seeds, ref mut stored, .. } = self;
         let sets = ByRole::from_fn(|role| sets_in(tile[role]).collect::<Vec<_>>());
         let sets_c = prepared.light.side.cells.c.len();
         let table = |light_set: usize, crowded_set: usize| (light_set * sets.crowded.len() + crowded_set) * sets_c;

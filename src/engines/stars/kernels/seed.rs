@@ -7,10 +7,18 @@ use crate::engines::cells::placements::Placement;
 use crate::engines::stars::layout::{Side, Star};
 use crate::run::{Cancel, Cancelled};
 use crate::simd::{Backend, vectorize};
+use std::sync::Arc;
 
 /// One colour of a task, with what the kernels look up.
 pub struct Prepared<'a> {
     pub side: &'a Side<'a>,
+    lookups: Arc<Lookups>,
+}
+
+/// What the kernels look up for one colour. Making this takes longer than a small task does, so the next task may share it.
+pub struct Lookups {
+    /// The phase, and the number of sets C.
+    made_for: [usize; 2],
     columns: Columns,
     /// Each row of the query lattice, and last one with no queen.
     rows: Vec<RowSquares>,
@@ -19,14 +27,22 @@ pub struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(side: &'a Side) -> Self {
+    /// `last` has the lookups of the same role in the last task, and gets those of this one.
+    pub fn new(side: &'a Side, last: &mut Option<Arc<Lookups>>) -> Self {
+        last.take_if(|lookups| lookups.made_for != [side.cells.phase, side.cells.c.len()]);
+        Self { side, lookups: Arc::clone(last.get_or_insert_with(|| Arc::new(Lookups::new(side)))) }
+    }
+}
+
+impl Lookups {
+    fn new(side: &Side) -> Self {
         let (lattice, sets_c) = (&side.colour.queries, side.cells.c.len());
         let mut endings = Endings::default();
         for all in &side.classes.endings {
             endings.add_class(&all[..all.partition_point(|ending| usize::from(ending.c) < sets_c)]);
         }
         let rows = (0..lattice.rows.len()).map(Some).chain([None]).map(|row| RowSquares::new(lattice, row)).collect();
-        Self { side, columns: Columns::new(lattice), rows, endings }
+        Self { made_for: [side.cells.phase, sets_c], columns: Columns::new(lattice), rows, endings }
     }
 }
 
@@ -79,7 +95,7 @@ impl Grower {
     /// Must come before the seeds of a colour are counted, and again after those of another colour.
     pub fn start_colour(&mut self, prepared: &Prepared) {
         self.levels.resize_with(self.levels.len().max(prepared.side.classes.levels.len()), Lists::new);
-        self.finisher.start_colour(&prepared.columns);
+        self.finisher.start_colour(&prepared.lookups.columns);
     }
 
     /// Counts at most [`MOST_IN_CLASS`] patterns with the `stars` from the index `first` on. If a level overflows, it
@@ -124,7 +140,7 @@ impl Grower {
             new.clear();
             vectorize!(self.backend, simd => {
                 for parents in parents.chunks(each * Steps::classes_at_once(old, each)) {
-                    new.grow(simd, old, &prepared.rows[row], parents, each, steps);
+                    new.grow(simd, old, &prepared.lookups.rows[row], parents, each, steps);
                     if new.len > self.room || new.longest > MOST_IN_CLASS {
                         return Err(Stop::Overflow);
                     }
@@ -139,7 +155,7 @@ impl Grower {
     #[inline(never)]
     fn finish(&mut self, prepared: &Prepared, star: &Star, lanes: &Lanes) {
         let (Side { classes, cells, .. }, old) = (prepared.side, &self.levels[self.key.len()]);
-        let row = &prepared.rows[star.key.last().copied().unwrap_or(prepared.rows.len() - 1)];
+        let row = &prepared.lookups.rows[star.key.last().copied().unwrap_or(prepared.lookups.rows.len() - 1)];
         let (parents, each) = classes.levels[classes.depth()].parents(cells.c.len());
         let Self { last_level, steps, finisher, tally, .. } = self;
         finisher.start_star(lanes);
@@ -148,7 +164,7 @@ impl Grower {
             last_level.clear();
             vectorize!(self.backend, simd => last_level.grow(simd, old, row, parents, each, steps));
             vectorize!(self.backend, simd => for (span, class) in last_level.spans(simd).zip(batch * at_once..) {
-                finisher.finish(simd, &last_level.masks, span, prepared.endings.of(class), tally);
+                finisher.finish(simd, &last_level.masks, span, prepared.lookups.endings.of(class), tally);
             });
         }
     }
