@@ -18,8 +18,8 @@
 //!     add the ways to the tally of the C that the class makes with x and y
 //! ```
 //!
-//! A star of at most eight sets is **doubled**: each set takes a second byte, with its own rows swapped. The first
-//! popcount then covers both ways round.
+//! A star of at most eight sets is **doubled**: each set takes a second byte, eight further on, with its own rows
+//! swapped. The first popcount then covers both ways round.
 
 use super::grow::Masks;
 use super::tally::Tally;
@@ -112,17 +112,16 @@ pub struct Lanes {
     own_rows: OwnRows<Segments>,
     /// For each distance between two columns, the lanes whose own rows are not that far apart.
     at_peace: [Segments; MAX_SIDE],
-    is_doubled: bool,
+    pub is_doubled: bool,
 }
 
 impl Lanes {
     pub fn new(star: &Star) -> Self {
         let is_doubled = 2 * star.lanes.len() <= LANES;
-        let mut own_rows: Vec<_> = star.lanes.iter().map(|lane| lane.own_rows).collect();
-        if is_doubled {
-            own_rows.extend(star.lanes.iter().map(|it| OwnRows { upper: it.own_rows.lower, lower: it.own_rows.upper }));
-        }
-        let rows = |byte: usize| own_rows.get(byte).copied();
+        let rows = |byte: usize| match byte.checked_sub(LANES / 2).filter(|_| is_doubled) {
+            None => star.lanes.get(byte).map(|lane| lane.own_rows),
+            Some(lane) => star.lanes.get(lane).map(|it| OwnRows { upper: it.own_rows.lower, lower: it.own_rows.upper }),
+        };
         let at_peace =
             |gap| Segments::mask(|lane| rows(lane).is_some_and(|rows| rows.lower.abs_diff(rows.upper) != gap));
         Self {
@@ -133,11 +132,6 @@ impl Lanes {
             at_peace: std::array::from_fn(at_peace),
             is_doubled,
         }
-    }
-
-    /// Each byte of a segment that the `star` uses, with the lane that it counts for.
-    pub fn bytes(&self, star: &Star) -> impl Iterator<Item = (usize, usize)> {
-        (0..star.lanes.len()).cycle().take(star.lanes.len() << u8::from(self.is_doubled)).enumerate()
     }
 }
 

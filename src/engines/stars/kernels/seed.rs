@@ -121,8 +121,8 @@ impl Grower {
             }
             self.finish(prepared, star, lanes);
             let (tally, sets_c) = (&mut self.tally, prepared.side.cells.c.len());
-            vectorize!(self.backend, simd => tally.move_to_table(simd, sets_c));
-            lanes.bytes(star).for_each(|(byte, lane)| take(index, lane, tally.table(byte, sets_c)));
+            vectorize!(self.backend, simd => tally.move_to_table(simd, sets_c, lanes.is_doubled));
+            (0..star.lanes.len()).for_each(|lane| take(index, lane, tally.table(lane, sets_c)));
         }
         Ok(())
     }

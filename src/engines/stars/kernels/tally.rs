@@ -80,14 +80,16 @@ impl Tally {
         low.combine(high) + u32x16::load_array_ref(simd, &self.carried[c].0)
     }
 
-    /// Clears the tally, and leaves the first `sets_c` sets C in the table.
+    /// Clears the tally, and leaves the first `sets_c` sets C in the table. If the star `is_doubled`, each of the first
+    /// eight lanes gets the count of its second byte too.
     #[inline(always)]
-    pub fn move_to_table<S: Simd>(&mut self, simd: S, sets_c: usize) {
+    pub fn move_to_table<S: Simd>(&mut self, simd: S, sets_c: usize, is_doubled: bool) {
         let len = self.carried.len();
         for first in (0..sets_c).step_by(LANES) {
             let mut square = [u32x16::splat(simd, 0); LANES];
             for (c, counts) in (first..).zip(&mut square) {
-                *counts = self.take_bytes(simd, c);
+                let (low, high) = self.take_bytes(simd, c).split();
+                *counts = if is_doubled { low + high } else { low }.combine(high);
                 self.carried[c] = Counts::default();
             }
             // Four perfect shuffles transpose 16 × 16 numbers.
