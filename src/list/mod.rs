@@ -144,10 +144,11 @@ impl Lister {
             Patience::new(&self.puzzle, self.counter(), threads),
         );
         let consume = |(found, batch): (Yield, Batch)| {
-            patience.add(found);
+            let done = batches.borrow().done();
+            patience.add(found, done);
             visit(batch).map_break(Some)?;
             if found.boards == 0 {
-                on_silence(batches.borrow().done());
+                on_silence(done);
             }
             patience.resume();
             if patience.estimate_and_judge() { ControlFlow::Break(None) } else { ControlFlow::Continue(()) }
@@ -227,7 +228,7 @@ impl Solutions {
         self.patience.resume();
         let roots = self.parts.pop().or_else(|| self.batches.next())?;
         let boards = self.search.boards(&roots, cancel).ok()?.or_stack(&mut self.parts).unwrap_or_default();
-        self.patience.add(Yield::of(&boards));
+        self.patience.add(Yield::of(&boards), self.batches.done());
         if self.patience.estimate_and_judge() {
             self.portions = Some(Portions::new(*puzzle, self.patience.last, self.backend, 1, portions::ROOM));
         }

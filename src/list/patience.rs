@@ -2,7 +2,7 @@
 //!
 //! That search gives solutions in order as it finds them, and on most puzzles keeps pace with printing them. But a count
 //! may start from any side or split the colours, and can be a million times as fast. So the search gets as long as a
-//! count should take, and some time for each solution. After that, [portions](super::portions) give the rest.
+//! count should take, and what portions would have taken for the solutions so far. After that, [portions](super::portions) give the rest.
 
 use crate::{Board, Counter, Puzzle};
 use std::time::{Duration, Instant};
@@ -10,9 +10,10 @@ use std::time::{Duration, Instant};
 /// Even asking how long the count would take is not worth it before this.
 const MOMENT: Duration = Duration::from_millis(50);
 
-/// What portions take for each solution on one thread, on the puzzles where the search can compete with them. Those have
-/// many cells with few solutions each.
-const NANOSECONDS_PER_BOARD: usize = 600;
+/// Where the search can compete with them, portions take about so long for each solution on one thread, and beside that
+/// as long as so many counts.
+const NANOSECONDS_PER_BOARD: usize = 500;
+const COUNTS: f64 = 16.0;
 
 pub struct Patience {
     /// `None` for an empty board, where the search never stalls.
@@ -23,8 +24,9 @@ pub struct Patience {
     spent: Duration,
     earned: Duration,
     searching_since: Instant,
-    /// The last solution so far.
+    /// The last solution so far, and the share of the search that was done with it.
     pub last: Option<Board>,
+    listed: f64,
 }
 
 /// What a batch of the search has found.
@@ -51,6 +53,7 @@ impl Patience {
             earned: MOMENT,
             searching_since: Instant::now(),
             last: None,
+            listed: 0.0,
         }
     }
 
@@ -59,11 +62,13 @@ impl Patience {
         self.searching_since = Instant::now();
     }
 
-    /// Stops the clock, and takes note of a batch.
-    pub fn add(&mut self, Yield { boards, last }: Yield) {
+    /// Stops the clock, and takes note of a batch and of the share of the search that is `done`.
+    pub fn add(&mut self, Yield { boards, last }: Yield, done: f64) {
         self.spent += self.searching_since.elapsed();
         self.earned += Duration::from_nanos((NANOSECONDS_PER_BOARD * boards / self.threads) as u64);
-        self.last = last.or(self.last);
+        if last.is_some() {
+            (self.last, self.listed) = (last, done);
+        }
     }
 
     /// Whether to give up the search. The first time that it is behind, this works out how long a count would take.
@@ -71,6 +76,7 @@ impl Patience {
         let Some((counter, behind)) = self.counter.as_ref().zip(self.spent.checked_sub(self.earned)) else {
             return false;
         };
-        behind > *self.count_takes.get_or_insert_with(|| counter.estimate().unwrap_or(Duration::MAX))
+        let count_takes = self.count_takes.get_or_insert_with(|| counter.estimate().unwrap_or(Duration::MAX));
+        behind.as_secs_f64() > count_takes.as_secs_f64() * (1.0 + COUNTS * self.listed)
     }
 }

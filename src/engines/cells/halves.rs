@@ -13,6 +13,9 @@ use crate::run::{Cancel, Cancelled};
 use crate::simd::Backend;
 use std::mem::take;
 
+/// Listing the live cells makes a task take about so many times as long as in a count.
+pub const SLOWDOWN: f64 = 4.0;
+
 /// A search over many columns takes about as long as the searches of this many single cells.
 const FEWEST_TO_SHARE: usize = 8;
 

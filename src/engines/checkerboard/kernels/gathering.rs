@@ -10,7 +10,7 @@ use super::side::{DenseSide, Side};
 use super::subtotal::Workspace;
 use super::{Cpu, layout};
 use crate::bits;
-use crate::engines::cells::halves::{CellLister, CellsOverC};
+use crate::engines::cells::halves::{CellLister, CellsOverC, SLOWDOWN};
 use crate::engines::checkerboard::tasks::{Cells, Tasks};
 use crate::engines::gather::Haul;
 use crate::run::{Cancel, Cancelled, Executor, Group, Shared, Task};
@@ -80,7 +80,7 @@ fn drop_empty_cells(
 
 impl Executor for Gatherer {
     fn nanoseconds(&self) -> f64 {
-        self.cpu.nanoseconds()
+        SLOWDOWN * self.cpu.nanoseconds()
     }
 
     fn memory(&self, threads: usize) -> u64 {

@@ -4,7 +4,7 @@
 //! [listed](crate::engines::cells::halves).
 
 use super::{Cpu, Stop, Workspace};
-use crate::engines::cells::halves::{CellLister, CellsOverC};
+use crate::engines::cells::halves::{CellLister, CellsOverC, SLOWDOWN};
 use crate::engines::cells::lattice::Lines;
 use crate::engines::gather::Haul;
 use crate::engines::stars::layout::{ByRole, Role};
@@ -74,7 +74,7 @@ impl Gatherer {
 
 impl Executor for Gatherer {
     fn nanoseconds(&self) -> f64 {
-        self.cpu.nanoseconds()
+        SLOWDOWN * self.cpu.nanoseconds()
     }
 
     fn memory(&self, threads: usize) -> u64 {
