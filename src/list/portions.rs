@@ -116,7 +116,7 @@ impl Portion {
 mod tests {
     use super::*;
     use crate::list::unfold::Unfolding;
-    use crate::{Cancel, Lister};
+    use crate::{Cancel, Counter, Lister};
 
     /// Blocks squares at random, more of them on one colour and towards one side. Some are their own mirror image.
     fn puzzle(random: &mut fastrand::Rng) -> Puzzle {
@@ -161,5 +161,54 @@ mod tests {
             assert!(boards == expected[listed..], "{puzzle:?}");
         }
         assert!(all_boards > 50_000, "{all_boards}");
+    }
+
+    /// Holds most rows and columns to the colour that they have in one solution, which leaves few cells.
+    fn coloured(size: usize, random: &mut fastrand::Rng) -> Puzzle {
+        let solution = Lister::new(Puzzle::new(size).unwrap()).solutions().unwrap().next().unwrap();
+        let mut puzzle = Puzzle::new(size).unwrap();
+        for (row, column) in solution.columns().iter().map(|&column| usize::from(column)).enumerate() {
+            let others = |line: usize| (0..size).filter(move |other| other % 2 != line % 2);
+            let in_row = others(column).map(|other| (row, other));
+            for square in in_row.chain(others(row).map(|other| (other, column))).filter(|_| row >= 7) {
+                puzzle = puzzle.with_block(square).unwrap();
+            }
+            for other in (0..size).filter(|&other| other != column && random.u8(..16) == 0) {
+                puzzle = puzzle.with_block((row, other)).unwrap();
+            }
+        }
+        puzzle
+    }
+
+    #[test]
+    fn the_ways_of_the_colour_split_gather_what_is_counted_where_queries_have_keys() {
+        let (mut random, cancel) = (fastrand::Rng::with_seed(7), Cancel::new());
+        for size in [21, 24] {
+            let puzzle = coloured(size, &mut random);
+            let [by_checkerboard, by_stars] = [gather::WAYS[1], gather::WAYS[2]].map(|gathering| {
+                let haul = Arc::new(Haul::new(ROOM));
+                gathering(&puzzle, Backend::best(), Arc::clone(&haul)).run_here(&cancel).unwrap();
+                Vec::from_iter(Unfolding::from(Gathered::new(size, haul.take().unwrap(), 0, None)).flatten())
+            });
+            assert!(by_checkerboard == by_stars && by_stars.is_sorted_by(|one, other| one < other), "{puzzle:?}");
+            assert!(by_stars.iter().all(|board| Board::new(board.columns()).is_ok()));
+            assert_eq!(by_stars.len() as u128, Counter::new(puzzle).run().unwrap().solutions);
+            assert!(by_stars.len() > 1000, "{}", by_stars.len());
+        }
+    }
+
+    /// Each portion costs about a count. One for each square of the first two rows would be over a hundred here.
+    #[test]
+    fn portions_fill_much_of_their_room() {
+        let (puzzle, room, cancel) = (Puzzle::new(13).unwrap().with_block((6, 6)).unwrap(), 5000, Cancel::new());
+        let (mut portions, mut gatherings, mut halves) = (Portions::new(puzzle, None, Backend::best(), 1, room), 0, 0);
+        let mut gather = |outline: Outline| {
+            gatherings += 1;
+            Ok(outline.run_here(&cancel)?)
+        };
+        while let Some((gathered, _)) = portions.next(&mut gather).unwrap() {
+            halves += gathered.halves();
+        }
+        assert!(halves > 10 * room && gatherings < 3 * halves / room, "{halves} halves in {gatherings} gatherings");
     }
 }

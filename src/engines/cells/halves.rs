@@ -61,7 +61,10 @@ impl<'a> CellLister<'a> {
         let Self { light, crowded, found, unannounced, haul } = self;
         let mut on_listed = |halves| {
             *unannounced += halves;
-            if *unannounced >= Haul::AT_ONCE { haul.announce(take(unannounced)) } else { cancel.check() }
+            if *unannounced >= Haul::AT_ONCE {
+                haul.announce(take(unannounced))?;
+            }
+            cancel.check()
         };
         let is_shared = cells.sets_c.len() >= FEWEST_TO_SHARE && light.most_shared.min(crowded.most_shared) > 0;
         for sets_c in cells.sets_c.chunks(if is_shared { cells.sets_c.len() } else { 1 }) {
