@@ -81,12 +81,15 @@ impl Haul {
         state.as_ref().map(drop).ok_or(Cancelled)
     }
 
-    /// Empties `products`, whose halves are announced. Once the haul has overflowed, this stops the task.
-    pub fn add(&self, products: &mut Products) -> Result<(), Cancelled> {
+    /// Empties `products`, whose halves the task must announce before it ends. Once the haul has overflowed, this stops
+    /// the task.
+    pub fn add(&self, Products { halves, products }: &mut Products) -> Result<(), Cancelled> {
         // The copy takes no more memory than it needs, and the task keeps its buffers.
-        let copy =
-            Products { halves: products.halves.drain(..).collect(), products: products.products.drain(..).collect() };
-        lock(&self.state).as_mut().map(|filling| filling.found.push(copy)).ok_or(Cancelled)
+        let copy = Products { halves: halves.to_vec(), products: products.to_vec() };
+        halves.clear();
+        products.clear();
+        let copy = Some(copy).filter(|copy| !copy.halves.is_empty());
+        lock(&self.state).as_mut().map(|filling| filling.found.extend(copy)).ok_or(Cancelled)
     }
 
     /// `None` if the haul has overflowed.
@@ -96,15 +99,15 @@ impl Haul {
 }
 
 /// Makes tasks that put every solution of a puzzle with constraints in a haul. Their subtotals mean nothing.
-type Way = fn(&Puzzle, Backend, Arc<Haul>) -> Outline;
+type Gathering = fn(&Puzzle, Backend, Arc<Haul>) -> Outline;
 
-/// The way of each engine. That of `backtrack` comes first.
-pub const WAYS: [Way; 3] = [backtrack::gathering, checkerboard::gathering, stars::gathering];
+/// One for each engine. That of `backtrack` comes first.
+pub const GATHERINGS: [Gathering; 3] = [backtrack::gathering, checkerboard::gathering, stars::gathering];
 
-/// The way that should be fastest, of those that fit in memory.
+/// The gathering that should be fastest, of those that fit in memory.
 pub fn outline(puzzle: &Puzzle, backend: Backend, threads: usize, haul: &Arc<Haul>) -> Outline {
-    let mut outlines = WAYS.iter().map(|way| way(puzzle, backend, Arc::clone(haul)));
-    let by_rows = outlines.next().expect("there are three ways");
+    let mut outlines = GATHERINGS.iter().map(|gathering| gathering(puzzle, backend, Arc::clone(haul)));
+    let by_rows = outlines.next().expect("there are three engines");
     if by_rows.nanoseconds() < nanoseconds_to_compare(puzzle) {
         return by_rows;
     }

@@ -2,7 +2,8 @@
 //!
 //! That search gives solutions in order as it finds them, and on most puzzles keeps pace with printing them. But a count
 //! may start from any side or split the colours, and can be a million times as fast. So the search gets as long as a
-//! count should take, and what portions would have taken for the solutions so far. After that, [portions](super::portions) give the rest.
+//! count should take, and what [portions](super::portions) would have taken for the solutions so far. After that, portions
+//! give the rest.
 
 use crate::{Board, Counter, Puzzle};
 use std::time::{Duration, Instant};
@@ -10,9 +11,10 @@ use std::time::{Duration, Instant};
 /// Even asking how long the count would take is not worth it before this.
 const MOMENT: Duration = Duration::from_millis(50);
 
-/// Where the search can compete with them, portions take about so long for each solution on one thread, and beside that
-/// as long as so many counts.
+/// What portions take for each solution on one thread, on the puzzles where the search can compete with them.
 const NANOSECONDS_PER_BOARD: usize = 500;
+
+/// The portions of a whole puzzle also repeat the work of about this many counts. The search earns its share of that time.
 const COUNTS: f64 = 16.0;
 
 pub struct Patience {
@@ -26,7 +28,7 @@ pub struct Patience {
     searching_since: Instant,
     /// The last solution so far, and the share of the search that was done with it.
     pub last: Option<Board>,
-    listed: f64,
+    share_listed: f64,
 }
 
 /// What a batch of the search has found.
@@ -53,7 +55,7 @@ impl Patience {
             earned: MOMENT,
             searching_since: Instant::now(),
             last: None,
-            listed: 0.0,
+            share_listed: 0.0,
         }
     }
 
@@ -67,7 +69,7 @@ impl Patience {
         self.spent += self.searching_since.elapsed();
         self.earned += Duration::from_nanos((NANOSECONDS_PER_BOARD * boards / self.threads) as u64);
         if last.is_some() {
-            (self.last, self.listed) = (last, done);
+            (self.last, self.share_listed) = (last, done);
         }
     }
 
@@ -77,6 +79,6 @@ impl Patience {
             return false;
         };
         let count_takes = self.count_takes.get_or_insert_with(|| counter.estimate().unwrap_or(Duration::MAX));
-        behind.as_secs_f64() > count_takes.as_secs_f64() * (1.0 + COUNTS * self.listed)
+        behind.as_secs_f64() > count_takes.as_secs_f64() * (1.0 + COUNTS * self.share_listed)
     }
 }

@@ -20,8 +20,11 @@ const FIRST_PART: usize = 16;
 /// The part of the room that a portion is meant to fill. The rest is for portions that are denser than the last.
 const FILL: f64 = 0.7;
 
-/// A portion is at most so many times as large as the last, which may have been empty by chance.
+/// A portion shows that one up to so many times as large will fit. It may have been empty by chance.
 const MOST_GROWTH: f64 = 8.0;
+
+/// A portion that overflows is tried again in so many parts.
+const PARTS_AFTER_OVERFLOW: f64 = 8.0;
 
 pub struct Portions {
     /// The solutions to come, the next ones last.
@@ -30,7 +33,7 @@ pub struct Portions {
     fitting_share: f64,
     /// Solutions up to this one have been listed already.
     after: Option<Board>,
-    has_listed: bool,
+    has_found: bool,
     backend: Backend,
     threads: usize,
     room: usize,
@@ -47,7 +50,7 @@ impl Portions {
     /// The puzzle must have constraints, and there must be `room` for at least two halves in the first portion.
     pub fn new(puzzle: Puzzle, after: Option<Board>, backend: Backend, threads: usize, room: usize) -> Self {
         let left = vec![Portion { puzzle, share: 1.0 }];
-        Self { left, fitting_share: 1.0, after, has_listed: false, backend, threads, room }
+        Self { left, fitting_share: 1.0, after, has_found: false, backend, threads, room }
     }
 
     /// The next portion, and the branch with all of its solutions. `run` does the tasks of an outline, and fails if one of
@@ -64,19 +67,19 @@ impl Portions {
                 self.left.extend([rest, first]);
                 continue;
             }
-            let haul = Arc::new(Haul::new(if self.has_listed { self.room } else { self.room / FIRST_PART }));
+            let haul = Arc::new(Haul::new(if self.has_found { self.room } else { self.room / FIRST_PART }));
             let outcome = run(gather::outline(&portion.puzzle, self.backend, self.threads, &haul));
             let Some(found) = haul.take() else {
-                self.fitting_share = portion.share / MOST_GROWTH;
+                self.fitting_share = portion.share / PARTS_AFTER_OVERFLOW;
                 self.left.push(portion);
                 continue;
             };
             outcome?;
             let row = portion.first_choice().map_or(0, |(row, _)| row);
             let (gathered, whole) = Gathered::new(portion.puzzle.size(), found, row, self.after);
-            self.has_listed |= gathered.halves() > 0;
+            self.has_found |= gathered.halves() > 0;
             let fitting = portion.share * FILL * self.room as f64 / gathered.halves() as f64;
-            self.fitting_share = fitting.min(MOST_GROWTH * self.fitting_share);
+            self.fitting_share = fitting.min(self.fitting_share.max(MOST_GROWTH * portion.share));
             return Ok(Some((gathered, whole)));
         }
         Ok(None)
@@ -135,13 +138,13 @@ mod tests {
     }
 
     #[test]
-    fn all_ways_to_gather_and_portions_of_any_size_give_the_list_of_the_search() {
+    fn all_gatherings_and_portions_of_any_size_give_the_list_of_the_search() {
         let (mut random, cancel, mut all_boards) = (fastrand::Rng::with_seed(26), Cancel::new(), 0);
         for backend in Backend::available().collect::<Vec<_>>().into_iter().cycle().take(120) {
             let puzzle = puzzle(&mut random);
             let expected: Vec<_> = Lister::new(puzzle).solutions().unwrap().collect();
             all_boards += expected.len();
-            for gathering in gather::WAYS {
+            for gathering in gather::GATHERINGS {
                 let haul = Arc::new(Haul::new(ROOM));
                 gathering(&puzzle, backend, Arc::clone(&haul)).run_here(&cancel).unwrap();
                 let gathered = Gathered::new(puzzle.size(), haul.take().unwrap(), 0, None);
@@ -181,11 +184,11 @@ mod tests {
     }
 
     #[test]
-    fn the_ways_of_the_colour_split_gather_what_is_counted_where_queries_have_keys() {
+    fn both_engines_of_the_colour_split_gather_what_is_counted_where_queries_have_keys() {
         let (mut random, cancel) = (fastrand::Rng::with_seed(7), Cancel::new());
         for size in [21, 24] {
             let puzzle = coloured(size, &mut random);
-            let [by_checkerboard, by_stars] = [gather::WAYS[1], gather::WAYS[2]].map(|gathering| {
+            let [by_checkerboard, by_stars] = [gather::GATHERINGS[1], gather::GATHERINGS[2]].map(|gathering| {
                 let haul = Arc::new(Haul::new(ROOM));
                 gathering(&puzzle, Backend::best(), Arc::clone(&haul)).run_here(&cancel).unwrap();
                 Vec::from_iter(Unfolding::from(Gathered::new(size, haul.take().unwrap(), 0, None)).flatten())

@@ -56,9 +56,9 @@ pub trait Executor: Send + Sync {
         false
     }
 
-    /// The most tasks in one call of [`Group::count`].
-    fn batch_size(&self) -> usize {
-        1
+    /// The most tasks in one call of [`Group::count`]. `None` leaves that to the runner.
+    fn batch_size(&self) -> Option<usize> {
+        None
     }
 
     /// The executor that counts some tasks again, if this one is not trusted.

@@ -139,9 +139,9 @@ impl Plan {
 
     /// The most tasks in one job with this task.
     pub fn batch_size(&self, number: usize) -> usize {
-        let (part, tasks) = (&self.outline.parts[self.part_of(number)], self.tasks.len());
+        let (executor, tasks) = (self.executor(number), self.tasks.len());
         let are_tiny = tasks > MANY_TASKS && self.outline.nanoseconds() < TINY_TASK * tasks as f64;
-        part.executor.batch_size().max(if are_tiny { TINY_TASKS_AT_ONCE } else { 1 })
+        executor.batch_size().unwrap_or(if are_tiny { TINY_TASKS_AT_ONCE } else { 1 })
     }
 
     /// A task and its number as they are in its own list, which is how its executor knows them.

@@ -52,8 +52,8 @@ impl Executor for Spy {
         OPEN_GROUPS
     }
 
-    fn batch_size(&self) -> usize {
-        self.batch_size
+    fn batch_size(&self) -> Option<usize> {
+        Some(self.batch_size)
     }
 
     fn open(&self, _: Task) -> Box<dyn Group + '_> {

@@ -17,6 +17,7 @@ use crate::run::{Cancel, Cancelled, Executor, Group, Shared, Task};
 use crate::simd::{Backend, vectorize};
 use fearless_simd::prelude::*;
 use fearless_simd::u16x32;
+use std::iter::zip;
 use std::slice::from_mut;
 use std::sync::Arc;
 
@@ -41,15 +42,17 @@ impl Gatherer {
             sides.into_iter().try_for_each(|side| drop_empty_cells(cells, side, &mut live, workspace, cancel))
         })?;
 
-        let mut sets_c = vec![];
         let mut lister = CellLister::new(&tasks.split, &tasks.split.phases[place.phase], *backend, &self.haul);
-        for (a, live) in cells.a.iter().zip(live.chunks(cells.b.len() * cells.c.len())) {
+        let (mut tables, mut sets_c) = (live.chunks(cells.c.len()), vec![]);
+        for a in cells.a {
+            let with_any_c = |table: &[u32]| table.iter().fold(0, |any, lanes| any | lanes);
+            let tables: Vec<_> = cells.b.iter().zip(&mut tables).map(|(b, it)| (b, it, with_any_c(it))).collect();
+            // With one A and one D, the searches of one colour share their patterns.
             for (lane, d) in cells.d.iter().enumerate() {
-                for (b, live) in cells.b.iter().zip(live.chunks(cells.c.len())) {
+                let has_lane = |lanes: u32| lanes >> lane & 1 == 1;
+                for &(b, table, _) in tables.iter().filter(|&&(.., any)| has_lane(any)) {
                     sets_c.clear();
-                    sets_c.extend(
-                        cells.c.iter().zip(live).filter(|(_, live)| *live >> lane & 1 == 1).map(|it| it.0.lines),
-                    );
+                    sets_c.extend(zip(cells.c, table).filter(|&(_, &lanes)| has_lane(lanes)).map(|(c, _)| c.lines));
                     lister.list(CellsOverC { a: a.lines, b: b.lines, sets_c: &sets_c, d: d.lines }, cancel)?;
                 }
             }

@@ -109,3 +109,11 @@ fn counts_past_16_bits_come_out_exact_in_either_table_and_with_either_kernel() {
         }
     }
 }
+
+/// Gathering puts even the most crowded colour on the dense kernel, whose keys are the longest.
+#[test]
+fn every_key_of_the_dense_kernel_has_room() {
+    let phases = (0..=Puzzle::MAX_SIZE).flat_map(|size| Tasks::new(&Puzzle::new(size).unwrap()).split.phases);
+    let depths = phases.flat_map(|phase| Method::on_kernels(&phase, |_| Kernel::Dense)).map(|method| method.depth);
+    assert_eq!(depths.max(), Some(super::keys::MAX_DEPTH));
+}

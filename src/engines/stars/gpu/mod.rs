@@ -179,12 +179,12 @@ impl Executor for OnGpu {
     }
 
     /// On large boards a task or two keep the device busy for long enough, and less is lost when it is stopped.
-    fn batch_size(&self) -> usize {
-        match self.layouts.tasks.split.open.size() {
+    fn batch_size(&self) -> Option<usize> {
+        Some(match self.layouts.tasks.split.open.size() {
             ..=23 => GROUP,
             24..=28 => 2,
             _ => 1,
-        }
+        })
     }
 
     fn open(&self, _: Task) -> Box<dyn Group + '_> {
